@@ -1,0 +1,5 @@
+"""`python -m wordgate`."""
+
+from wordgate.cli import main
+
+main(prog_name="wordgate")
