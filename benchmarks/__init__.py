@@ -1,0 +1,1 @@
+"""Benchmarks that check their answers before they time. Run them with scripts/bench."""

@@ -1,0 +1,104 @@
+"""Building, memory, importing and `wordgate scan`, each in a process of its own."""
+
+import json
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from .corpus import dictionary, spliced_words
+from .test_calls import WORD_GUARDS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads memory use from /proc")
+
+BUILDING = "Building a guard"
+PEER = "pyahocorasick"
+IMPORT = """
+import time
+start = time.perf_counter()
+import wordgate
+guard = wordgate.{}(["password", "secret"])
+elapsed = time.perf_counter() - start
+assert guard.blocks("a SECRET plan") and not guard.blocks("an open plan")
+print(elapsed * 1e3)
+"""
+
+
+def python(*arguments):
+    return subprocess.check_output([sys.executable, *map(str, arguments)], text=True)
+
+
+def probe(*arguments):
+    return json.loads(python(Path(__file__).with_name("probe.py"), *arguments))
+
+
+def write_words(folder, words):
+    path = folder / "words.txt"
+    path.write_text("\n".join(words) + "\n", encoding="utf-8")
+    return path
+
+
+def build_costs(builders, path, rounds):
+    """For each builder, the medians of "ms", and of the megabytes "held" and at the "peak"."""
+    runs = [{name: probe("build", name, path) for name in builders} for _ in range(rounds)]
+    assert all(run[name]["found"] for run in runs for name in builders)
+    return {
+        name: {key: statistics.median(r[name][key] for r in runs) for key in ("ms", "held", "peak")}
+        for name in builders
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_build(record, tmp_path, language):
+    path = write_words(tmp_path, dictionary(language)[:100_000])
+    costs = build_costs([*WORD_GUARDS, PEER], path, rounds=5)
+    for name in WORD_GUARDS:
+        case, ours, peer = (name, f"100,000 entries ({language})"), costs[name], costs[PEER]
+        record(BUILDING, (*case, "time"), ours["ms"], "ms", {PEER: peer["ms"]}, goal=1)
+        for memory in ("held", "peak"):
+            rivals = {PEER: peer[memory]}
+            record(BUILDING, (*case, f"memory {memory}"), ours[memory], "MB", rivals, limit=64)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_build_a_million(record, tmp_path, language):
+    words = spliced_words(language, 1_000_000)
+    small = build_costs(["WordFilter"], write_words(tmp_path, words[:100_000]), 1)["WordFilter"]
+    large = build_costs(["WordFilter", PEER], write_words(tmp_path, words), 1)
+    case, ours = ("WordFilter", f"1,000,000 entries ({language})"), large["WordFilter"]
+    record(BUILDING, (*case, "time"), ours["ms"], "ms", {PEER: large[PEER]["ms"]}, goal=1)
+    rivals = {"for a tenth of them": small["held"]}
+    record(BUILDING, (*case, "memory held"), ours["held"], "MB", rivals, goal=1 / 10)
+
+
+@pytest.mark.parametrize("name", WORD_GUARDS)
+def test_import(record, name):
+    cost = statistics.median(float(python("-c", IMPORT.format(name))) for _ in range(7))
+    record("Importing wordgate and building a small guard", (name,), cost, "ms", limit=25)
+
+
+@pytest.mark.parametrize("megabytes", [50, pytest.param(1000, marks=pytest.mark.slow)])
+def test_scan(corpus, record, tmp_path, megabytes):
+    entries = corpus.entries("ascii", "real")
+    words, path = write_words(tmp_path, entries), tmp_path / "chat.txt"
+    block = "".join(f"{line}\n" for line in corpus.lines("ascii")).encode()
+    repeats = megabytes * 1_000_000 // len(block)
+    with path.open("wb") as file:
+        file.writelines([block] * repeats)
+        file.write(f"a {entries[0]} at the very end\n".encode())
+    scan = [Path(sys.executable).with_name("wordgate"), "scan", "--words", words, path]
+    ours = probe("command", *scan)
+    # grep is many times slower in a UTF-8 locale.
+    grep = probe("command", "env", "LC_ALL=C", "grep", "-n", "-i", "-F", "-f", words, path)
+    path.unlink()
+    last_line = repeats * block.count(b"\n") + 1
+    assert (ours["status"], ours["output"].count(f"{path}:")) == (1, 1)
+    assert f"{path}:{last_line}:3" in ours["output"]
+    assert grep["output"].startswith(f"{last_line}:")
+    case = f"{megabytes:,} MB of chat"
+    record("wordgate scan", (case, "time"), ours["ms"], "ms", {"grep -i -F -f": grep["ms"]})
+    record("wordgate scan", (case, "peak memory"), ours["peak"], "MB")
