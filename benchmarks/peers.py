@@ -22,7 +22,6 @@ Blocks = Callable[[str], bool]
 SYSTEM_HYPERSCAN = "libhyperscan"
 LIBHS_PATH = ctypes.util.find_library("hs")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "wordgate-benchmarks")
-HYPERSCAN_FLAGS = hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_SINGLEMATCH
 # Past this a loop of `in` takes seconds a text, and is far behind every other peer.
 LONGEST_LOOP = 50
 
@@ -116,7 +115,8 @@ def stop_scanning(*_match: object) -> int:
 def pypi_hyperscan(words: list[bytes], needs_lower: bool) -> Blocks:
     def compile_it() -> bytes:
         database = hyperscan.Database()
-        database.compile(words, ids=[0] * len(words), flags=HYPERSCAN_FLAGS, literal=True)
+        ids = list(range(len(words)))  # with one id for all, compiling takes quadratic memory
+        database.compile(words, ids=ids, flags=hyperscan.HS_FLAG_CASELESS, literal=True)
         return hyperscan.dumpb(database)
 
     serialised = cached_database("hyperscan", words, compile_it)
@@ -149,8 +149,8 @@ def system_hyperscan(words: list[bytes], needs_lower: bool) -> Blocks:
         call(
             "hs_compile_lit_multi",
             (ctypes.c_char_p * count)(*words),
-            (ctypes.c_uint * count)(*[HYPERSCAN_FLAGS] * count),
-            (ctypes.c_uint * count)(),
+            (ctypes.c_uint * count)(*[hyperscan.HS_FLAG_CASELESS] * count),
+            (ctypes.c_uint * count)(*range(count)),
             (ctypes.c_size_t * count)(*map(len, words)),
             count,
             hyperscan.HS_MODE_BLOCK,
