@@ -1,0 +1,188 @@
+/* The kernels, written once. Each instruction set includes this file after defining its layer:
+ *
+ *   KERNEL, INLINE            function attributes
+ *   vec, WIDTH                a vector of WIDTH bytes, with the operators & | ^
+ *   cond                      a truth value for each byte, with the operators & | ~
+ *   TABLE_SIZE                16 or 64
+ *   load, load_upto, store    load_upto reads only so many bytes, and fills with zeros
+ *   splat, high_nibble, blend
+ *   equal, overlap, bits      overlap(a, b) is (a & b) != 0; bits packs a cond into an integer
+ *   lookup16, lookup, lookup128   index modulo 16, TABLE_SIZE and 128
+ *   split16, saturate32       the low and high bytes of 16-bit units; 32-bit units to 16 bits
+ */
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+INLINE uint64_t first_bits(size_t count)
+{
+    return count >= 64 ? ~(uint64_t)0 : ((uint64_t)1 << count) - 1;
+}
+
+/* The vector at `offset`, of which only the bytes before `limit` are read. */
+INLINE vec load_within(const uint8_t *bytes, size_t offset, size_t limit)
+{
+    if (offset + WIDTH <= limit)
+        return load(bytes + offset);
+    return offset < limit ? load_upto(bytes + offset, limit - offset) : splat(0);
+}
+
+/* Fold */
+
+INLINE cond is_busy(const wg_fold_tables *tables, vec page)
+{
+    static const uint8_t bit[16] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    vec row = blend(overlap(page, splat(0x80)), lookup16(tables->busy_pages + 16, page),
+                     lookup16(tables->busy_pages, page));
+    return overlap(row, lookup16(bit, high_nibble(page)));
+}
+
+/* `limit` counts the bytes that may be read from `text`. Astral characters land in page FF. */
+INLINE uint64_t fold_vector(const wg_fold_tables *tables, const uint8_t *text, int kind,
+                            size_t limit, uint8_t *codes)
+{
+    vec low = load_within(text, 0, limit), page = splat(0);
+    if (kind == 2)
+        split16(low, load_within(text, WIDTH, limit), &low, &page);
+    if (kind == 4)
+        split16(saturate32(low, load_within(text, WIDTH, limit)),
+                saturate32(load_within(text, 2 * WIDTH, limit),
+                           load_within(text, 3 * WIDTH, limit)),
+                &low, &page);
+
+    vec half = low & splat(0x80);
+    cond ascii = equal(page | half, splat(0)), unsettled = equal(splat(0), splat(1));
+    vec code = tables->keeps_ascii ? low : lookup128(tables->ascii, low);
+    /* Where a lookup is one instruction, a branch costs more than it saves. */
+    if (TABLE_SIZE == 64 || bits(~ascii)) {
+        if (kind == 1) {
+            code = blend(ascii, code, lookup128(tables->latin1, low));
+        } else {
+            cond hot = equal(page, splat((uint8_t)(tables->hot_start >> 8))) &
+                       equal(half, splat(tables->hot_start & 0x80));
+            code = blend(ascii, code, blend(hot, lookup128(tables->hot, low), splat(0)));
+            unsettled = is_busy(tables, page) & ~(ascii | hot);
+        }
+    }
+    store(codes, code);
+    return bits(unsettled | equal(code, splat(WG_IRREGULAR)));
+}
+
+INLINE uint64_t fold_word(const wg_fold_tables *tables, const uint8_t *text, int kind,
+                          size_t count, uint8_t *codes)
+{
+    uint64_t word = 0;
+    UNROLLED for (size_t at = 0; at < 64; at += WIDTH) {
+        if (at < count)
+            word |= fold_vector(tables, text + at * kind, kind, (count - at) * kind, codes + at)
+                    << at;
+        else
+            store(codes + at, splat(0));
+    }
+    return word & first_bits(count);
+}
+
+INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restrict text, int kind,
+                     size_t count, uint8_t *restrict codes, uint64_t *restrict unsettled)
+{
+    uint64_t any = 0;
+    size_t at = 0;
+    for (; at + 64 <= count; at += 64)
+        any |= *unsettled++ = fold_word(tables, text + at * kind, kind, 64, codes + at);
+    if (at < count)
+        any |= *unsettled = fold_word(tables, text + at * kind, kind, count - at, codes + at);
+    return any != 0;
+}
+
+KERNEL int fold(const wg_fold_tables *tables, const void *text, int kind, size_t count,
+                uint8_t *codes, uint64_t *unsettled)
+{
+    if (kind == 1)
+        return fold_kind(tables, text, 1, count, codes, unsettled);
+    if (kind == 2)
+        return fold_kind(tables, text, 2, count, codes, unsettled);
+    return fold_kind(tables, text, 4, count, codes, unsettled);
+}
+
+/* Teddy: each probe looks up the buckets that allow what it sees, and a start passes if one
+ * bucket survives them all. teddy.pyx fills the tables, and must hash as pass_pairs does. */
+
+INLINE vec four_letters(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int first)
+{
+    vec alive = splat(0xFF);
+    UNROLLED for (int at = first; at < first + 4; at++)
+        alive &= lookup(teddy->buckets[0][at], load_within(codes, at, limit));
+    return alive;
+}
+
+INLINE uint64_t pass_letters(const wg_teddy *teddy, const uint8_t *codes, size_t limit)
+{
+    vec alive = four_letters(teddy, codes, limit, 0);
+    if (__builtin_expect(!bits(overlap(alive, alive)), 1))
+        return 0;
+    return bits(overlap(alive, four_letters(teddy, codes, limit, 4)));
+}
+
+INLINE uint64_t pass_pairs(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int groups)
+{
+    vec key[WG_WINDOW], probe[WG_PROBES], passed = splat(0);
+    UNROLLED for (int at = 0; at < WG_WINDOW; at++)
+        key[at] = load_within(codes, at, limit) & splat(TABLE_SIZE == 16 ? 15 : 31);
+    probe[0] = key[0];
+    UNROLLED for (int at = 0; at + 1 < WG_WINDOW; at++) {
+        vec mixed = lookup(teddy->mix, key[at]);
+        probe[1 + at] = mixed ^ key[at + 1];
+        if (WG_WINDOW + at < WG_PROBES)
+            probe[WG_WINDOW + at] = mixed ^ key[at + 2];
+    }
+    for (int group = 0; group < groups; group++) {
+        vec alive = splat(0xFF);
+        UNROLLED for (int at = 0; at < WG_PROBES; at++)
+            alive &= lookup(teddy->buckets[group][at], probe[at]);
+        passed |= alive;
+    }
+    return bits(overlap(passed, passed));
+}
+
+/* No groups means letters. */
+INLINE uint64_t pass_word(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int groups)
+{
+    uint64_t word = 0;
+    UNROLLED for (size_t at = 0; at < 64; at += WIDTH) {
+        if (at < limit)
+            word |= (groups ? pass_pairs(teddy, codes + at, limit - at, groups)
+                            : pass_letters(teddy, codes + at, limit - at))
+                    << at;
+    }
+    return word;
+}
+
+INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict codes,
+                         size_t count, size_t readable, uint64_t *restrict marks, int groups)
+{
+    size_t passed = 0, at = 0;
+    for (; at + 64 <= count && at + 64 + WG_WINDOW <= readable; at += 64) {
+        *marks = pass_word(teddy, codes + at, 64 + WG_WINDOW, groups);
+        passed += __builtin_popcountll(*marks++);
+    }
+    for (; at < count; at += 64) {
+        *marks = pass_word(teddy, codes + at, readable - at, groups) & first_bits(count - at);
+        passed += __builtin_popcountll(*marks++);
+    }
+    return passed;
+}
+
+KERNEL size_t letters(const wg_teddy *teddy, const uint8_t *codes, size_t count, size_t readable,
+                      uint64_t *marks)
+{
+    return pass_block(teddy, codes, count, readable, marks, 0);
+}
+
+KERNEL size_t pairs(const wg_teddy *teddy, const uint8_t *codes, size_t count, size_t readable,
+                    uint64_t *marks)
+{
+    if (teddy->groups <= 1) /* with a constant, its tables stay in registers */
+        return pass_block(teddy, codes, count, readable, marks, 1);
+    return pass_block(teddy, codes, count, readable, marks, teddy->groups);
+}
+
+const wg_backend BACKEND = {BACKEND_NAME, WIDTH, TABLE_SIZE, fold, letters, pairs};

@@ -1,0 +1,33 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from wordgate._core.fold cimport CodeTable, Fold, Pages
+from wordgate._core.kernels cimport FoldKernel, FoldTables
+from wordgate._core.memory cimport Arena, Buffer
+from wordgate._core.patterns cimport Patterns
+from wordgate._core.text cimport Text
+
+# A cell describes one character of text: its code in the low byte, then the EXPANDS flag, then
+# its symbol or, with the flag, where its row (a count, then that many symbols) starts.
+cdef enum:
+    CODE_MASK = 0xFF
+    EXPANDS = 0x100
+    PAYLOAD_SHIFT = 9
+
+
+cdef class Alphabet:
+    cdef Arena arena
+    cdef CodeTable table
+    cdef Pages cells
+    cdef Buffer row_storage
+    cdef uint32_t* rows
+    cdef uint32_t rows_used
+    cdef uint32_t size  # symbols, 0 included
+    cdef uint8_t* codes  # by symbol
+    cdef FoldTables* tables
+    cdef FoldKernel kernel
+
+    cdef int assign_codes(self, list letters, Patterns patterns) except -1
+    cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1
+    cdef uint32_t cell_for(self, const uint32_t* points, uint32_t count, Pages symbols) except? 0
+    cdef int fill_kernel_tables(self, list letters, bint has_wildcard) except -1
+    cdef bint encode(self, const Text* text, uint8_t* codes, uint64_t* irregular) noexcept nogil

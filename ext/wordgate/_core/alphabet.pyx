@@ -1,0 +1,194 @@
+"""A fold specialised for one list, in two resolutions.
+
+Symbols are exact and feed the automaton: each letter of the list has its own, and all other
+characters share 0. Codes are bytes, one a character, and feed the prefilters: letters may share
+one. A character that is deleted, that expands into letters of the list, or that is a pattern by
+itself has the code IRREGULAR, and no prefilter judges the text around it.
+"""
+
+from libc.stdint cimport uint16_t
+from libc.string cimport memset
+
+from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
+from wordgate._core.kernels cimport IRREGULAR, lowest_bit, mark_busy, selected
+
+cdef enum:
+    ASCII = 128
+    SHARED_CODES = IRREGULAR - ASCII
+    # With more Chinese, Japanese or Korean letters than this, bytes tell too few of them apart.
+    # They then keep the code 0, and the patterns that hold them are left to the gram filter.
+    MAX_CODED_SYLLABLES = 1000
+    PUNCTUATION_BLOCK = 0x2000
+    LAST_BLOCK = 0xFF00  # the kernels cannot tell this page from the astral planes
+
+ctypedef fused unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef class Alphabet:
+    """Renumbers `patterns` from code points to symbols.
+
+    `aliases` maps a folded character to the letter that it is read as. `wildcard` is a character
+    that stands, in a pattern, for any character outside the alphabet.
+    """
+
+    def __cinit__(self, Fold fold not None, Patterns patterns not None, dict aliases, wildcard):
+        cdef CodeTable symbols = CodeTable()
+        cdef uint32_t index
+        if patterns.numbered:
+            raise ValueError("these patterns belong to another scanner")
+        letters = letters_by_frequency(patterns)
+        letters += sorted({ord(letter) for letter in aliases.values()}.difference(letters))
+        if wildcard is not None:
+            letters.remove(ord(wildcard))
+        for index, letter in enumerate(letters):
+            symbols.slot(letter)[0] = index + 1
+        for alias, letter in aliases.items():
+            symbols.slot(ord(alias))[0] = value_at(symbols.pages, ord(letter))
+        for index in range(patterns.total):
+            patterns.symbols[index] = value_at(symbols.pages, patterns.symbols[index])
+        patterns.numbered = True
+
+        self.arena = Arena()
+        self.size = len(letters) + 1
+        self.assign_codes(letters, patterns)
+        self.fill_cells(fold, symbols)
+        self.fill_kernel_tables(letters, wildcard is not None)
+
+    cdef int assign_codes(self, list letters, Patterns patterns) except -1:
+        cdef uint32_t symbol = 0, letter, shared = 0, index
+        cdef bint codes_syllables = sum([is_syllable(each) for each in letters]) <= MAX_CODED_SYLLABLES
+        self.codes = <uint8_t*>self.arena.take(self.size, 1)
+        for letter in letters:
+            symbol += 1
+            if 0 < letter < ASCII:
+                self.codes[symbol] = letter
+            elif codes_syllables or not is_syllable(letter):
+                shared += 1
+                self.codes[symbol] = ASCII + shared % SHARED_CODES
+        for index in range(patterns.count):
+            if patterns.items[index].length == 1:
+                self.codes[patterns.symbols[patterns.items[index].start]] = IRREGULAR
+        return 0
+
+    cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1:
+        cdef uint32_t page, point, start, cell
+        self.table = CodeTable()
+        self.cells = self.table.pages
+        self.row_storage = Buffer()
+        self.rows = <uint32_t*>self.row_storage.reserve(1, sizeof(uint32_t))
+        self.rows[0] = 0  # the row of every deleted character
+        self.rows_used = 1
+        for page in range(PAGE_COUNT):
+            if not (fold.starts.has_page(page) or symbols.has_page(page)):
+                continue
+            for point in range(page * PAGE_SIZE, (page + 1) * PAGE_SIZE):
+                start = value_at(fold.starts.pages, point)
+                if start:
+                    cell = self.cell_for(fold.rows + start + 1, fold.rows[start], symbols.pages)
+                else:
+                    cell = self.cell_for(&point, 1, symbols.pages)
+                if cell:
+                    self.table.slot(point)[0] = cell
+        return 0
+
+    cdef uint32_t cell_for(self, const uint32_t* points, uint32_t count, Pages symbols) except? 0:
+        cdef uint32_t index, symbol = 0, start = self.rows_used
+        if count == 0:
+            return EXPANDS | IRREGULAR
+        for index in range(count):
+            symbol |= value_at(symbols, points[index])
+        # An expansion that holds no letter of the list breaks a match just as one symbol 0 does.
+        if count == 1 or symbol == 0:
+            return symbol << PAYLOAD_SHIFT | self.codes[symbol]
+        self.rows_used += count + 1
+        self.rows = <uint32_t*>self.row_storage.reserve(self.rows_used, sizeof(uint32_t))
+        self.rows[start] = count
+        for index in range(count):
+            self.rows[start + 1 + index] = value_at(symbols, points[index])
+        return start << PAYLOAD_SHIFT | EXPANDS | IRREGULAR
+
+    cdef int fill_kernel_tables(self, list letters, bint has_wildcard) except -1:
+        cdef FoldTables* tables = <FoldTables*>self.arena.take(1, sizeof(FoldTables))
+        cdef uint32_t point, page, letter
+        cdef uint8_t code
+        tables.hot_start = PUNCTUATION_BLOCK
+        for letter in letters:
+            if ASCII <= letter < LAST_BLOCK and not is_syllable(letter):
+                tables.hot_start = letter // ASCII * ASCII
+                break
+        tables.keeps_ascii = not has_wildcard
+        for point in range(ASCII):
+            tables.ascii[point] = code = <uint8_t>value_at(self.cells, point)
+            tables.latin1[point] = <uint8_t>value_at(self.cells, ASCII + point)
+            tables.hot[point] = <uint8_t>value_at(self.cells, tables.hot_start + point)
+            # Teddy ignores the bit that holds an ASCII letter's case, and no other fold.
+            if code and (code >= ASCII or (code ^ point) & ~0x20):
+                tables.keeps_ascii = False
+        for page in range(256):
+            for point in range(PAGE_SIZE if self.table.has_page(page) else 0):
+                if self.cells[page][point] & CODE_MASK:
+                    mark_busy(tables, page)
+                    break
+        mark_busy(tables, LAST_BLOCK >> 8)
+        self.tables = tables
+        self.kernel = selected().fold
+        return 0
+
+    cdef bint encode(self, const Text* text, uint8_t* codes, uint64_t* irregular) noexcept nogil:
+        """Writes the codes of `text`; returns whether it wrote any bit of `irregular`."""
+        cdef size_t words = (text.length + 63) // 64
+        if self.kernel == NULL:
+            memset(irregular, 0xFF, words * sizeof(uint64_t))
+            irregular[words - 1] >>= -text.length & 63
+        elif not self.kernel(self.tables, text.data, text.kind, text.length, codes, irregular):
+            return False
+        if text.kind == 1:
+            return settle(self.cells, <uint8_t*>text.data, words, codes, irregular)
+        if text.kind == 2:
+            return settle(self.cells, <uint16_t*>text.data, words, codes, irregular)
+        return settle(self.cells, <uint32_t*>text.data, words, codes, irregular)
+
+
+cdef inline bint settle(
+    Pages cells, unit* chars, size_t words, uint8_t* codes, uint64_t* bitmap
+) noexcept nogil:
+    """Looks up the characters set in `bitmap`, and leaves only the irregular ones set."""
+    cdef uint64_t unsettled, irregular, any_irregular = 0
+    cdef size_t word
+    cdef int bit
+    cdef uint8_t code
+    for word in range(words):
+        unsettled, irregular = bitmap[word], 0
+        while unsettled:
+            bit = lowest_bit(unsettled)
+            unsettled &= unsettled - 1
+            codes[bit] = code = <uint8_t>value_at(cells, chars[bit])
+            if code == IRREGULAR:
+                irregular |= <uint64_t>1 << bit
+        bitmap[word] = irregular
+        any_irregular |= irregular
+        chars += 64
+        codes += 64
+    return any_irregular != 0
+
+
+cdef bint is_syllable(uint32_t letter) noexcept:
+    """Hangul, kana and Han, near enough: it decides only which prefilter is used."""
+    return 0x1100 <= letter < 0x1200 or letter >= 0x2E80
+
+
+cdef list letters_by_frequency(Patterns patterns):
+    cdef CodeTable counts = CodeTable()
+    cdef uint32_t* count
+    cdef uint32_t index, letter
+    letters = []
+    for index in range(patterns.total):
+        count = counts.slot(patterns.symbols[index])
+        if count[0] == 0:
+            letters.append(patterns.symbols[index])
+        count[0] += 1
+    frequency = {letter: value_at(counts.pages, letter) for letter in letters}
+    return sorted(letters, key=frequency.get, reverse=True)

@@ -1,0 +1,21 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from wordgate._core.alphabet cimport Alphabet
+from wordgate._core.memory cimport Arena
+from wordgate._core.prefilter cimport Prefix
+
+
+cdef class Lanes:
+    cdef Arena arena
+    cdef uint8_t[256] columns  # by code
+    cdef uint32_t width
+    cdef uint32_t* table
+    cdef size_t depth
+
+    cdef int build(
+        self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet
+    ) except -1
+    cdef int choose_columns(self, const Prefix* prefixes, size_t count, bint merge) except -1
+    cdef size_t mark_starts(
+        self, const uint8_t* codes, size_t readable, uint64_t* marks
+    ) noexcept nogil

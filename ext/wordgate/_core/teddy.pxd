@@ -1,0 +1,11 @@
+from wordgate._core.kernels cimport TeddyKernel, TeddyTables
+from wordgate._core.memory cimport Arena
+from wordgate._core.prefilter cimport Prefix
+
+
+cdef struct Teddy:
+    TeddyKernel kernel  # NULL if the lanes are expected to be faster
+    const TeddyTables* tables
+
+
+cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1
