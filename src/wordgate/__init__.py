@@ -1,5 +1,47 @@
 """Fast, rule-based text guardrails for LLM applications."""
 
-from wordgate.errors import ConfigError, ValidationError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["ConfigError", "ValidationError"]
+from wordgate._core.kernels import backend
+from wordgate.errors import ConfigError, ValidationError
+from wordgate.guards.base import Guard, Stream, WordGuard
+from wordgate.guards.combination import all_of, any_of
+from wordgate.guards.entries import read_words
+from wordgate.guards.profanity import ProfanityFilter
+from wordgate.guards.results import Match, Result
+from wordgate.guards.tone import Tone, ToneValidator
+from wordgate.guards.word_filter import WordFilter
+
+__all__ = [
+    "ConfigError",
+    "Guard",
+    "Match",
+    "ProfanityFilter",
+    "Result",
+    "Stream",
+    "Tone",
+    "ToneValidator",
+    "ValidationError",
+    "WordFilter",
+    "WordGuard",
+    "all_of",
+    "any_of",
+    "backend",
+    "guarded",
+    "read_words",
+]
+
+# These cost more to import than all the rest.
+_LAZY = {
+    "guarded": "wordgate.guards.decorator",
+}
+
+if TYPE_CHECKING:
+    from wordgate.guards.decorator import guarded
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,1 @@
+"""The guards: their configuration, results and combinations. Matching is in wordgate._core."""

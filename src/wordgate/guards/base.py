@@ -1,0 +1,94 @@
+"""What every guard offers, and what the word guards add."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from wordgate._core.matcher import Checker, Matcher
+from wordgate._core.stream import HoldingStream
+from wordgate.errors import ValidationError
+from wordgate.guards.results import Match, Result
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Stream(HoldingStream):
+    """Screens one text that arrives in chunks, holding back what could still become a match.
+
+    Send on what `feed` and `close` return. A stream belongs to one thread at a time.
+    """
+
+    __slots__ = ()
+
+
+class Guard(Checker):
+    """Immutable and safe to share between threads. It pickles as its configuration."""
+
+    __slots__ = ("__weakref__", "_arguments")
+    _arguments: dict[str, Any]
+
+    def __init__(self, matcher: Matcher, arguments: dict[str, Any], **attributes: object) -> None:
+        """`arguments` are those that build this guard again."""
+        super().__init__(matcher)
+        for name, value in {"_arguments": arguments, **attributes}.items():
+            object.__setattr__(self, name, value)
+
+    def validate(self, text: str) -> Result:
+        return Result(text, self._error(text)) if self.blocks(text) else Result(text)
+
+    def blocks_many(self, texts: Iterable[object], *, threads: int = 1) -> NDArray[np.bool_]:
+        """`blocks` for each text of an iterable or column. A missing value is not blocked."""
+        from wordgate.guards.batch import blocks_many
+
+        return blocks_many(self, texts, threads)
+
+    def stream(self) -> Stream:
+        return Stream(self)
+
+    def _error(self, text: str) -> ValidationError:
+        """The error for a text that this guard blocks."""
+        return ValidationError("input", "Text blocked by content policy")
+
+    def _is_output_only(self) -> bool:
+        return False
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a guard is immutable")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a guard is immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self), self._arguments)
+
+
+def _rebuild(kind: type[Guard], arguments: dict[str, Any]) -> Guard:
+    return kind(**arguments)
+
+
+class WordGuard(Guard):
+    """A guard that can say where its `entries` occur."""
+
+    __slots__ = ("entries",)
+    entries: tuple[str, ...]
+
+    def find(self, text: str) -> list[Match]:
+        """The matches: leftmost, then longest, then first configured, and never overlapping."""
+        return self._find(text, self.entries, Match)
+
+    def mask(self, text: str, char: str = "*") -> str:
+        """`text` with each character of each match replaced by `char`."""
+        if not isinstance(char, str):
+            raise TypeError(f"char must be a str, not {type(char).__name__}")
+        if len(char) != 1:
+            raise ValueError(f"char must be one character, not {len(char)}")
+        return self._mask(text, char)
+
+    def __repr__(self) -> str:
+        options = "".join(
+            f", {name}={value}" for name, value in self._arguments.items() if type(value) is bool
+        )
+        return f"<{type(self).__name__}: {len(self.entries)} entries{options}>"

@@ -1,0 +1,65 @@
+"""Guards made of guards."""
+
+from collections.abc import Iterable
+
+from wordgate._core.combination import CombinedMatcher
+from wordgate.errors import ConfigError, ValidationError
+from wordgate.guards.base import Guard
+
+
+class Combination(Guard):
+    __slots__ = ("_name", "guards")
+    _name: str
+    guards: tuple[Guard, ...]
+
+    def __init__(self, guards: Iterable[Guard], all_must_pass: bool) -> None:
+        name = "all_of" if all_must_pass else "any_of"
+        guards = checked_guards(name, guards)
+        if not guards:
+            raise ConfigError(f"{name} needs at least one guard")
+        super().__init__(
+            CombinedMatcher(guards, all_must_pass),
+            {"guards": guards, "all_must_pass": all_must_pass},
+            guards=guards,
+            _name=name,
+        )
+
+    def _error(self, text: str) -> ValidationError:
+        return next(guard for guard in self.guards if guard.blocks(text))._error(text)
+
+    def _is_output_only(self) -> bool:
+        return any(guard._is_output_only() for guard in self.guards)
+
+    def __repr__(self) -> str:
+        return f"{self._name}({', '.join(map(repr, self.guards))})"
+
+
+def all_of(*guards: Guard) -> Guard:
+    """A guard that passes a text if every one of `guards` does."""
+    return Combination(guards, all_must_pass=True)
+
+
+def any_of(*guards: Guard) -> Guard:
+    """A guard that passes a text if one of `guards` does."""
+    return Combination(guards, all_must_pass=False)
+
+
+def checked_guards(name: str, guards: Iterable[Guard]) -> tuple[Guard, ...]:
+    if not isinstance(guards, Iterable):
+        raise ConfigError(f"{name} must be a list of guards, not {type(guards).__name__}")
+    guards = tuple(guards)
+    for index, guard in enumerate(guards):
+        if not isinstance(guard, Guard):
+            raise ConfigError(f"{name}[{index}] must be a guard, not {type(guard).__name__}")
+    return guards
+
+
+def guard_for_side(side: str, guards: Guard | Iterable[Guard]) -> Guard | None:
+    """One guard for the "input" or "output" side of a run, or None if it has none."""
+    guards = checked_guards(side, [guards] if isinstance(guards, Guard) else guards)
+    for index, guard in enumerate(guards):
+        if side == "input" and guard._is_output_only():
+            raise ConfigError(f"input[{index}]: a ToneValidator screens output only")
+    if len(guards) > 1:
+        return all_of(*guards)
+    return guards[0] if guards else None
