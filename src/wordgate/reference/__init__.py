@@ -4,8 +4,9 @@ It shares no matching code and no generated table with the core, takes its confi
 trust, and is never a run-time fallback. It needs the `reference` extra.
 """
 
+from wordgate.reference.keyword import KeywordFilter
 from wordgate.reference.profanity import ProfanityFilter
 from wordgate.reference.tone import ToneValidator
 from wordgate.reference.word_filter import WordFilter
 
-__all__ = ["ProfanityFilter", "ToneValidator", "WordFilter"]
+__all__ = ["KeywordFilter", "ProfanityFilter", "ToneValidator", "WordFilter"]
