@@ -6,11 +6,8 @@ variant is its own closure: a shared wrapper would charge the peer for one more 
 
 import ctypes
 import ctypes.util
-import hashlib
-import os
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
-from pathlib import Path
 
 import ahocorasick
 import ahocorasick_rs
@@ -21,7 +18,6 @@ Blocks = Callable[[str], bool]
 
 SYSTEM_HYPERSCAN = "libhyperscan"
 LIBHS_PATH = ctypes.util.find_library("hs")
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "wordgate-benchmarks")
 # Past this a loop of `in` takes seconds a text, and is far behind every other peer.
 LONGEST_LOOP = 50
 
@@ -96,32 +92,14 @@ def lowered_finder(entries: Iterable[str]) -> Callable[[str], list[tuple[int, in
     return lambda text: find(text.lower())
 
 
-def cached_database(peer: str, words: list[bytes], compile_it: Callable[[], bytes]) -> bytes:
-    """Hyperscan takes many seconds to compile a long list, so its databases are kept on disk."""
-    digest = hashlib.sha256(b"\n".join(words)).hexdigest()[:24]
-    path = CACHE / f"{peer}-{versions()[peer]}-{digest}"
-    if not path.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.{os.getpid()}")
-        partial.write_bytes(compile_it())
-        partial.replace(path)
-    return path.read_bytes()
-
-
 def stop_scanning(*_match: object) -> int:
     return 1
 
 
 def pypi_hyperscan(words: list[bytes], needs_lower: bool) -> Blocks:
-    def compile_it() -> bytes:
-        database = hyperscan.Database()
-        ids = list(range(len(words)))  # with one id for all, compiling takes quadratic memory
-        database.compile(words, ids=ids, flags=hyperscan.HS_FLAG_CASELESS, literal=True)
-        return hyperscan.dumpb(database)
-
-    serialised = cached_database("hyperscan", words, compile_it)
-    database = hyperscan.loadb(serialised, hyperscan.HS_MODE_BLOCK)
-    database.scratch = hyperscan.Scratch(database)
+    database = hyperscan.Database()
+    ids = list(range(len(words)))  # with one id for all, compiling takes quadratic memory
+    database.compile(words, ids=ids, flags=hyperscan.HS_FLAG_CASELESS, literal=True)
     scan = database.scan
 
     def blocks(text: str) -> bool:
@@ -136,36 +114,21 @@ def pypi_hyperscan(words: list[bytes], needs_lower: bool) -> Blocks:
 
 def system_hyperscan(words: list[bytes], needs_lower: bool) -> Blocks:
     libhs = ctypes.PyDLL(LIBHS_PATH)  # keeps the GIL, which makes a call cheaper
-    database, scratch = ctypes.c_void_p(), ctypes.c_void_p()
-
-    def call(function: str, *arguments: object) -> None:
-        if status := getattr(libhs, function)(*arguments):
-            raise RuntimeError(f"{function} failed with status {status}")
-
-    def compile_it() -> bytes:
-        count = len(words)
-        compiled, error, data = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
-        size = ctypes.c_size_t()
-        call(
-            "hs_compile_lit_multi",
-            (ctypes.c_char_p * count)(*words),
-            (ctypes.c_uint * count)(*[hyperscan.HS_FLAG_CASELESS] * count),
-            (ctypes.c_uint * count)(*range(count)),
-            (ctypes.c_size_t * count)(*map(len, words)),
-            count,
-            hyperscan.HS_MODE_BLOCK,
-            None,
-            ctypes.byref(compiled),
-            ctypes.byref(error),
-        )
-        call("hs_serialize_database", compiled, ctypes.byref(data), ctypes.byref(size))
-        call("hs_free_database", compiled)
-        return ctypes.string_at(data, size.value)
-
-    serialised = cached_database(SYSTEM_HYPERSCAN, words, compile_it)
-    size = ctypes.c_size_t(len(serialised))
-    call("hs_deserialize_database", serialised, size, ctypes.byref(database))
-    call("hs_alloc_scratch", database, ctypes.byref(scratch))
+    database, scratch, error = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
+    count = len(words)
+    status = libhs.hs_compile_lit_multi(
+        (ctypes.c_char_p * count)(*words),
+        (ctypes.c_uint * count)(*[hyperscan.HS_FLAG_CASELESS] * count),
+        (ctypes.c_uint * count)(*range(count)),
+        (ctypes.c_size_t * count)(*map(len, words)),
+        count,
+        hyperscan.HS_MODE_BLOCK,
+        None,
+        ctypes.byref(database),
+        ctypes.byref(error),
+    ) or libhs.hs_alloc_scratch(database, ctypes.byref(scratch))
+    if status:
+        raise RuntimeError(f"libhs could not compile the list: status {status}")
     on_match, scan = ctypes.CFUNCTYPE(ctypes.c_int)(stop_scanning), libhs.hs_scan
 
     def blocks(text: str) -> bool:
