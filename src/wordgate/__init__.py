@@ -17,7 +17,9 @@ __all__ = [
     "ConfigError",
     "Guard",
     "Match",
+    "Policy",
     "ProfanityFilter",
+    "Rejection",
     "Result",
     "Stream",
     "Tone",
@@ -34,10 +36,13 @@ __all__ = [
 
 # These cost more to import than all the rest.
 _LAZY = {
+    "Policy": "wordgate.gateway",
+    "Rejection": "wordgate.gateway",
     "guarded": "wordgate.guards.decorator",
 }
 
 if TYPE_CHECKING:
+    from wordgate.gateway import Policy, Rejection
     from wordgate.guards.decorator import guarded
 else:
 

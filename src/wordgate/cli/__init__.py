@@ -8,7 +8,7 @@ from wordgate.cli.errors import CommandError
 from wordgate.errors import ConfigError
 
 # Each is the function of that name in the module of that name, imported only when it is run.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("serve", "validate")
 
 
 class _Commands(click.Group):

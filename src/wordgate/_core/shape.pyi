@@ -1,0 +1,74 @@
+from enum import IntEnum
+
+from typing_extensions import disjoint_base
+
+class Reading(IntEnum):
+    SKIP = 0
+    TEXT = 1
+    PROSE = 2
+    JSON = 3
+    JSON_PROSE = 4
+
+class Numbers(IntEnum):
+    IGNORE = 0
+    SCREEN = 1
+    REFUSE = 2
+
+class Span(IntEnum):
+    PART = 0
+    ITEM = 1
+    CHOICE = 2
+
+class Effect(IntEnum):
+    NONE = 0
+    FINISH_REASONING = 1
+    FINISH_PROSE = 2
+    FINISH_ITEM = 3
+    CLOSE_CHOICE = 4
+    CLOSE_ALL = 5
+    KEEP_ALIVE = 6
+
+class Rank(IntEnum):
+    REASONING = 0
+    ANSWER = 1
+    ARGUMENTS = 2
+
+@disjoint_base
+class Fragment:
+    def __init__(
+        self,
+        channel: str | None = None,
+        *,
+        rank: Rank = ...,
+        span: Span = ...,
+        guessed: bool = False,
+        repeats: bool = False,
+        minor: bool = False,
+    ) -> None: ...
+
+@disjoint_base
+class Shape:
+    @property
+    def fields(self) -> dict[str, Shape]: ...
+    def __init__(
+        self,
+        reading: Reading = ...,
+        *,
+        known: frozenset[str] | None = None,
+        numbers: Numbers = ...,
+        fields: dict[str, Shape] | None = None,
+        rest: Shape | None = None,
+        recursive: bool = False,
+        user_keys: bool = False,
+        tag: str = "type",
+        variants: dict[str, Shape] | None = None,
+        joins: str | None = None,
+        choice: bool = False,
+        visible: bool = False,
+        original: str | None = None,
+        copies: bool = False,
+        fragment: Fragment | None = None,
+        item: str | None = None,
+        part: str | None = None,
+        effect: Effect = ...,
+    ) -> None: ...

@@ -1,0 +1,75 @@
+"""Strict JSON parsing, with errors that name the cause and quote nothing."""
+
+import codecs
+import json
+import re
+
+from jiter import from_json
+
+from wordgate._core.body_walk import TOO_DEEP, BrokenJson, Unreadable
+from wordgate._core.json_text import count_values
+
+# A parsed value costs up to 80 bytes, and an empty array only three on the wire.
+MAX_REQUEST_VALUES = 1_000_000
+MAX_RESPONSE_VALUES = 2_000_000
+
+_DUPLICATE_KEY = "an object has a duplicate key"
+
+
+def parse_json(document: bytes, max_values: int) -> object:
+    """Raise Unreadable for what is not UTF-8 text, and BrokenJson for text that is not JSON."""
+    if len(document) > max_values and count_values(document) > max_values:
+        _decode(document)
+        raise BrokenJson(f"it holds more than the limit of {max_values:,} values")
+    try:
+        return from_json(document, catch_duplicate_keys=True, cache_mode="keys")
+    except ValueError as error:
+        complaint = str(error)
+    # Outside the handler, so that jiter's error, which quotes the input, is chained to nothing.
+    return _parse_refused(document, complaint, max_values)
+
+
+def _parse_refused(document: bytes, complaint: str, max_values: int) -> object:
+    text = _decode(document)
+    if document.startswith(codecs.BOM_UTF8) and not text.startswith("\ufeff\ufeff"):
+        return parse_json(document[len(codecs.BOM_UTF8) :], max_values)
+    if complaint.startswith("Detected duplicate key"):
+        raise BrokenJson(_DUPLICATE_KEY)
+    if complaint.startswith("recursion limit"):
+        raise BrokenJson(TOO_DEEP)
+    if "hex escape" in complaint:
+        return _parse_with_lone_surrogates(text)
+    problem = "it ends early" if complaint.startswith("EOF") else "syntax error"
+    place = re.search(r" at line \d+ column \d+$", complaint)
+    raise BrokenJson(problem + (place.group() if place else ""))
+
+
+def _decode(document: bytes) -> str:
+    if re.match(rb"(\r?\n)*--[^\r\n]+\r?\n", document):
+        raise Unreadable("the body is multipart")
+    try:
+        if b"\0" not in document[:4]:  # UTF-16 and UTF-32 can be valid UTF-8 by accident
+            return document.decode()
+    except UnicodeDecodeError:
+        pass
+    raise Unreadable("the body is not UTF-8")
+
+
+def _parse_with_lone_surrogates(text: str) -> object:
+    """Half of an emoji is what a client sends that cut a text short, and jiter refuses it."""
+    try:
+        return json.loads(text, object_pairs_hook=_unique_members)
+    except json.JSONDecodeError as error:
+        cause = f"syntax error at line {error.lineno} column {error.colno}"
+    except RecursionError:
+        cause = TOO_DEEP
+    except ValueError:
+        cause = "a number is too long"
+    raise BrokenJson(cause)
+
+
+def _unique_members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise BrokenJson(_DUPLICATE_KEY)
+    return members

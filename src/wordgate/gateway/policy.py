@@ -1,0 +1,96 @@
+"""Policy: a gateway's config, applied to the bodies and streams of each path."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from wordgate.gateway.checkpoint import Checkpoint, Observer
+from wordgate.gateway.config import read_config
+from wordgate.gateway.config_file import load_file
+from wordgate.gateway.paths import RequestPath
+from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.routes import UNKNOWN, find_route
+from wordgate.gateway.rules import Config, Stage
+from wordgate.gateway.streams import EventStreamScreen
+
+_CHAT = "/v1/chat/completions"
+
+
+class Checkpoints(NamedTuple):
+    request: Checkpoint
+    response: Checkpoint
+    is_api: bool
+    """The path is a known route, or one that an entry's `paths` names."""
+
+
+class Policy:
+    """Decides what may pass. It is immutable, safe to share between threads, and does no I/O."""
+
+    def __init__(self, config: Config, observer: Observer | None = None) -> None:
+        self._config = config
+        self._observer = observer
+        self.checkpoints = lru_cache(maxsize=256)(self._find_checkpoints)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, lenient: bool = False) -> "Policy":
+        """Read a YAML or JSON file. A mistake in it, or no such file, is a ConfigError."""
+        return cls(read_config(load_file(path), os.fspath(path), lenient=lenient))
+
+    @classmethod
+    def from_dict(cls, mapping: Mapping[str, Any], *, lenient: bool = False) -> "Policy":
+        return cls(read_config(mapping, None, lenient=lenient))
+
+    @property
+    def config(self) -> Config:
+        return self._config
+
+    def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
+        """Judge a request's body, given as bytes or as parsed JSON."""
+        checkpoint = self.checkpoints(path).request
+        return checkpoint.check(body, checkpoint.route.request)
+
+    def check_response(self, body: object, path: str = _CHAT) -> Rejection | None:
+        """Judge the body of a successful reply, given as bytes or as parsed JSON."""
+        checkpoint = self.checkpoints(path).response
+        shape = checkpoint.route.reply
+        if shape is None or (checkpoint.route.returns_audio and _is_binary(body)):
+            return None
+        return checkpoint.check(body, shape)
+
+    def screen_events(self, path: str = _CHAT) -> EventStreamScreen:
+        """Start screening one reply made of server-sent events."""
+        return EventStreamScreen(self.checkpoints(path).response)
+
+    def __reduce__(self) -> tuple[type["Policy"], tuple[Config]]:
+        return type(self), (self._config,)
+
+    def _find_checkpoints(self, url_path: str, mount: str = "") -> Checkpoints:
+        config = self._config
+        path = RequestPath(url_path, mount)
+        route = find_route(path.normalised)
+        rules = [rule for rule in config.rules if rule.paths is None or path.may_match(rule.paths)]
+        if path.surely_matches(config.pass_through):
+            rules = []
+
+        def checkpoint(stage: Stage, limit: int) -> Checkpoint:
+            staged = [rule for rule in rules if rule.stage == stage]
+            return Checkpoint(
+                route=route,
+                is_request=stage == "before_request",
+                rules=tuple(rule for rule in staged if rule.size),
+                limit=limit,
+                enforces_limit=any(rule.blocking for rule in staged),
+                skip_fields=config.skip_fields,
+                observer=self._observer,
+            )
+
+        return Checkpoints(
+            checkpoint("before_request", config.max_request_bytes),
+            checkpoint("after_request", config.max_response_bytes),
+            is_api=route is not UNKNOWN or any(rule.paths is not None for rule in rules),
+        )
+
+
+def _is_binary(body: object) -> bool:
+    return isinstance(body, (bytes, bytearray, memoryview)) and body[:2] != b'{"'

@@ -1,0 +1,147 @@
+"""Shapes that several APIs share, and shorthand for the tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wordgate._core.shape import Fragment, Numbers, Rank, Reading, Shape, Span
+
+Fields = dict[str, Shape]
+
+WORD = Shape(Reading.SKIP)
+"""A protocol word or opaque string. An object in its place is still screened."""
+OPAQUE = Shape(Reading.SKIP, recursive=True)
+TEXT = Shape()
+PROSE = Shape(Reading.PROSE)
+JSON = Shape(Reading.JSON)
+USER_DATA = Shape(user_keys=True, recursive=True)
+TOOL_DATA = Shape(user_keys=True, recursive=True, numbers=Numbers.SCREEN)
+ARGUMENTS = Shape(Reading.JSON, user_keys=True, rest=TOOL_DATA)
+"""A tool's arguments, as JSON in a string or as an object."""
+
+
+def skip(names: str) -> Fields:
+    return dict.fromkeys(names.split(), WORD)
+
+
+def each(names: str, shape: Shape) -> Fields:
+    return dict.fromkeys(names.split(), shape)
+
+
+def obj(skipped: str = "", /, **fields: Shape) -> Shape:
+    """An object whose `skipped` fields are protocol words or opaque."""
+    return Shape(fields=skip(skipped) | fields)
+
+
+def word_or_obj(skipped: str = "", /, **fields: Shape) -> Shape:
+    return Shape(Reading.SKIP, fields=skip(skipped) | fields)
+
+
+def tagged(
+    common: Fields,
+    variants: Mapping[str, Fields],
+    reading: Reading = Reading.TEXT,
+    **options: Any,
+) -> Shape:
+    """A union told apart by `type`. Each key of `variants` lists the types that it describes."""
+    common = skip("type") | common
+    by_type = {
+        name: Shape(fields=common | fields)
+        for names, fields in variants.items()
+        for name in names.split()
+    }
+    return Shape(reading, fields=common, variants=by_type, **options)
+
+
+def _json_schema() -> Shape:
+    schema = Shape(user_keys=True, rest=USER_DATA)
+    types = "object array string number integer boolean null"
+    formats = (
+        "date-time date time duration email idn-email hostname idn-hostname ipv4 ipv6 uri"
+        " uri-reference iri iri-reference uuid uri-template json-pointer relative-json-pointer"
+        " regex"
+    )
+    drafts = (
+        "http://json-schema.org/draft-04/schema# http://json-schema.org/draft-06/schema#"
+        " http://json-schema.org/draft-07/schema# https://json-schema.org/draft/2019-09/schema"
+        " https://json-schema.org/draft/2020-12/schema"
+    )
+    for keyword, words in {"type": types, "format": formats, "$schema": drafts}.items():
+        schema.fields[keyword] = Shape(
+            known=frozenset(words.split()), user_keys=True, rest=USER_DATA
+        )
+    schema.fields.update(
+        each(
+            "items prefixItems additionalItems unevaluatedItems contains additionalProperties"
+            " unevaluatedProperties propertyNames allOf anyOf oneOf not if then else contentSchema",
+            schema,
+        )
+        | each(
+            "properties patternProperties dependentSchemas dependencies $defs definitions",
+            Shape(user_keys=True, rest=schema),
+        )
+        | each(
+            "$id $ref $anchor $dynamicRef $dynamicAnchor $vocabulary $comment title description"
+            " default examples deprecated readOnly writeOnly enum const required dependentRequired"
+            " multipleOf maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength"
+            " pattern maxItems minItems uniqueItems maxContains minContains maxProperties"
+            " minProperties contentEncoding contentMediaType nullable",
+            USER_DATA,
+        )
+    )
+    return schema
+
+
+SCHEMA = _json_schema()
+
+CACHE_MARKS = each("cache_control prompt_cache_breakpoint", obj("type mode ttl"))
+ERROR = obj("type code")
+
+# A token among its own alternatives, and tokens that spell the text beside them, are judged
+# with that text: alone, `hell` would block `hello`.
+ALTERNATIVES = obj(token=Shape(Reading.PROSE, copies=True))
+LOGPROBS = Shape(
+    Reading.PROSE,
+    joins="token",
+    copies=True,
+    original="token",
+    fields={"token": PROSE, "top_logprobs": ALTERNATIVES},
+)
+
+
+def token_fragments(channel: str) -> Shape:
+    fragment = Fragment(f"{channel} tokens", rank=Rank.ARGUMENTS, minor=True)
+    return Shape(Reading.PROSE, fragment=fragment)
+
+
+def streamed_logprobs(channel: str) -> Shape:
+    fields = {"token": token_fragments(channel), "top_logprobs": ALTERNATIVES}
+    return Shape(original="token", fields=fields)
+
+
+def reasoning_fragment(channel: str | None = None, span: Span = Span.ITEM) -> Shape:
+    return Shape(Reading.PROSE, fragment=Fragment(channel, rank=Rank.REASONING, span=span))
+
+
+ARGUMENTS_FRAGMENT = Shape(
+    Reading.JSON,
+    fragment=Fragment("arguments", rank=Rank.ARGUMENTS),
+    user_keys=True,
+    rest=TOOL_DATA,
+)
+CODE_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment("code", rank=Rank.ARGUMENTS, span=Span.PART))
+
+
+def _guessing(fragment: Fragment | None, names: str) -> Shape:
+    shape = Shape(recursive=True)
+    shape.fields.update(each(names, Shape(Reading.PROSE, fragment=fragment, rest=shape)))
+    return shape
+
+
+GUESS = Fragment(rank=Rank.REASONING, span=Span.PART, guessed=True)
+UNKNOWN_BODY = _guessing(None, "content text prompt input instructions system query message")
+UNKNOWN_EVENT = _guessing(
+    GUESS,
+    "delta text content token chunk response completion answer reply output message data"
+    " thinking reasoning",
+)
+"""An event of no known protocol: the fields that usually carry pieces of a text are joined."""
