@@ -1,0 +1,104 @@
+"""A scripted upstream and a real `wordgate serve`, both on loopback."""
+
+import json
+import re
+import select
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+
+DIE, HANG = "die", "hang"
+"""Steps of a script: drop the connection; wait until the gateway drops it."""
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+    return result
+
+
+class Upstream(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.calls = []
+        self.abandoned = threading.Event()
+        self.reply({})
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def reply(self, body, status=200, **headers):
+        self.stream([json.dumps(body).encode()], status, "application/json", **headers)
+
+    def stream(self, steps, status=200, label="text/event-stream", **headers):
+        """A step is bytes, DIE, HANG or an Event to wait for. With no status, no head is sent."""
+        self.script = (steps, status, {"content_type": label, **headers})
+        self.calls.clear()
+        self.abandoned.clear()
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.server.calls.append((self.requestline.split()[1], self.headers, body))
+        steps, status, headers = self.server.script
+        if status:
+            self.send_response(status)
+            for name, value in {**headers, "transfer_encoding": "chunked"}.items():
+                self.send_header(name.replace("_", "-"), value)
+            self.end_headers()
+        for step in [*steps, b""]:
+            if step in (DIE, HANG):
+                if step == HANG and select.select([self.connection], [], [], 30)[0]:
+                    self.server.abandoned.set()
+                self.close_connection = True
+                return
+            if isinstance(step, bytes):
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(step), step))
+            else:
+                step.wait(30)
+
+    do_GET = do_POST
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Gateway:
+    def __init__(self, folder, config, upstream_url, *options):
+        self.config_file, self._log_file = folder / "gateway.json", folder / "log"
+        self.config_file.write_text(json.dumps(config))
+        command = [sys.executable, "-m", "wordgate", "serve", "--port", "0", *options]
+        command += ["--config", self.config_file, "--upstream", upstream_url]
+        with self._log_file.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log)
+
+    def __enter__(self):
+        try:
+            self.url = wait_until(lambda: re.search(r"listening on (\S+),", self.log))[1]
+            self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=30)
+            assert self.client.get("/health").json() == {"status": "ok"}
+        except BaseException:
+            self.process.terminate()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        self.client.close()
+        self.process.terminate()
+        self.process.wait(30)
+        assert "Traceback" not in self.log, self.log
+
+    @property
+    def log(self):
+        return self._log_file.read_text()
