@@ -39,3 +39,13 @@ use_checkout() {
     install_once "pyproject.toml setup.py ext" --editable ".[reference,server]"
     [ $# -eq 0 ] || install_groups "$@"
 }
+
+# build_into FOLDER [OPTION...]: builds the package as FOLDER/lib, with the compiler and flags that
+# the environment names. Options go to build_ext.
+build_into() {
+    local folder=$1
+    shift
+    install_groups build
+    python setup.py --quiet build_py --force --build-lib "$folder/lib" \
+        build_ext --build-lib "$folder/lib" --build-temp "$folder/objects" "$@"
+}
