@@ -6,9 +6,11 @@
  *   TABLE_SIZE                16 or 64
  *   load, load_upto, store    load_upto reads only so many bytes, and fills with zeros
  *   splat, high_nibble, blend
- *   equal, overlap, bits      overlap(a, b) is (a & b) != 0; bits packs a cond into an integer
+ *   equal, at_least, overlap  overlap(a, b) is (a & b) != 0
+ *   bits                      packs a cond into an integer
  *   lookup16, lookup, lookup128   index modulo 16, TABLE_SIZE and 128
  *   split16, saturate32       the low and high bytes of 16-bit units; 32-bit units to 16 bits
+ *   widen, zero_words         WIDTH / 4 bytes as 32-bit words; a bit for each word that is 0
  */
 
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -36,19 +38,24 @@ INLINE cond is_busy(const wg_fold_tables *tables, vec page)
     return overlap(row, lookup16(bit, high_nibble(page)));
 }
 
-/* `limit` counts the bytes that may be read from `text`. Astral characters land in page FF. */
+/* `limit` counts the bytes that may be read from `text`. Astral characters become U+FFFF. */
+INLINE void load_chars(const uint8_t *text, int kind, size_t limit, vec *low, vec *page)
+{
+    *low = load_within(text, 0, limit), *page = splat(0);
+    if (kind == 2)
+        split16(*low, load_within(text, WIDTH, limit), low, page);
+    if (kind == 4)
+        split16(saturate32(*low, load_within(text, WIDTH, limit)),
+                saturate32(load_within(text, 2 * WIDTH, limit),
+                           load_within(text, 3 * WIDTH, limit)),
+                low, page);
+}
+
 INLINE uint64_t fold_vector(const wg_fold_tables *tables, const uint8_t *text, int kind,
                             size_t limit, uint8_t *codes)
 {
-    vec low = load_within(text, 0, limit), page = splat(0);
-    if (kind == 2)
-        split16(low, load_within(text, WIDTH, limit), &low, &page);
-    if (kind == 4)
-        split16(saturate32(low, load_within(text, WIDTH, limit)),
-                saturate32(load_within(text, 2 * WIDTH, limit),
-                           load_within(text, 3 * WIDTH, limit)),
-                &low, &page);
-
+    vec low, page;
+    load_chars(text, kind, limit, &low, &page);
     vec half = low & splat(0x80);
     cond ascii = equal(page | half, splat(0)), unsettled = equal(splat(0), splat(1));
     vec code = tables->keeps_ascii ? low : lookup128(tables->ascii, low);
@@ -103,6 +110,18 @@ KERNEL int fold(const wg_fold_tables *tables, const void *text, int kind, size_t
     return fold_kind(tables, text, 4, count, codes, unsettled);
 }
 
+KERNEL void translate(const uint8_t table[256], const uint8_t *codes, size_t count,
+                      size_t readable, uint8_t *out)
+{
+    for (size_t at = 0; at < count; at += WIDTH) {
+        vec code = load_within(codes, at, readable), found = lookup128(table, code);
+        cond upper = overlap(code, splat(0x80));
+        if (TABLE_SIZE == 64 || bits(upper))
+            found = blend(upper, lookup128(table + 128, code), found);
+        store(out + at, found);
+    }
+}
+
 /* Teddy: each probe looks up the buckets that allow what it sees, and a start passes if one
  * bucket survives them all. teddy.pyx fills the tables, and must hash as pass_pairs does. */
 
@@ -122,9 +141,21 @@ INLINE uint64_t pass_letters(const wg_teddy *teddy, const uint8_t *codes, size_t
     return bits(overlap(alive, four_letters(teddy, codes, limit, 4)));
 }
 
+INLINE uint64_t pass_groups(const wg_teddy *teddy, const vec *probe, int probes, int groups)
+{
+    vec passed = splat(0);
+    for (int group = 0; group < groups; group++) {
+        vec alive = splat(0xFF);
+        UNROLLED for (int at = 0; at < probes; at++)
+            alive &= lookup(teddy->buckets[group][at], probe[at]);
+        passed |= alive;
+    }
+    return bits(overlap(passed, passed));
+}
+
 INLINE uint64_t pass_pairs(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int groups)
 {
-    vec key[WG_WINDOW], probe[WG_PROBES], passed = splat(0);
+    vec key[WG_WINDOW], probe[WG_PROBES];
     UNROLLED for (int at = 0; at < WG_WINDOW; at++)
         key[at] = load_within(codes, at, limit) & splat(TABLE_SIZE == 16 ? 15 : 31);
     probe[0] = key[0];
@@ -134,13 +165,7 @@ INLINE uint64_t pass_pairs(const wg_teddy *teddy, const uint8_t *codes, size_t l
         if (WG_WINDOW + at < WG_PROBES)
             probe[WG_WINDOW + at] = mixed ^ key[at + 2];
     }
-    for (int group = 0; group < groups; group++) {
-        vec alive = splat(0xFF);
-        UNROLLED for (int at = 0; at < WG_PROBES; at++)
-            alive &= lookup(teddy->buckets[group][at], probe[at]);
-        passed |= alive;
-    }
-    return bits(overlap(passed, passed));
+    return pass_groups(teddy, probe, WG_PROBES, groups);
 }
 
 /* No groups means letters. */
@@ -185,4 +210,90 @@ KERNEL size_t pairs(const wg_teddy *teddy, const uint8_t *codes, size_t count, s
     return pass_block(teddy, codes, count, readable, marks, teddy->groups);
 }
 
-const wg_backend BACKEND = {BACKEND_NAME, WIDTH, TABLE_SIZE, fold, letters, pairs};
+/* Syllables: see syllables.pyx */
+
+/* WG_UNIT and WG_IS_SYLLABLE, on the two bytes of each character. */
+KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count, wg_units *units)
+{
+    uint64_t any = 0;
+    size_t at = 0;
+    for (; at < count; at += WIDTH) {
+        vec low, page, code = load(codes + at);
+        load_chars((const uint8_t *)text + at * kind, kind, (count - at) * kind, &low, &page);
+        cond uncoded = equal(code, splat(0));
+        any |= bits(equal(page, splat(0x11)) | at_least(page, 0x2F));
+        store(units->low + at, blend(uncoded, low, code & splat(31)));
+        store(units->high + at, blend(uncoded, page ^ high_nibble(low), splat(0)));
+    }
+    for (size_t end = at + 128; at < end; at += WIDTH)
+        store(units->low + at, splat(0)), store(units->high + at, splat(0));
+    return any != 0;
+}
+
+/* Teddy on both bytes of the first units. */
+KERNEL void syllables(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+{
+    const wg_teddy *teddy = filter;
+    for (size_t at = 0; at < count; at += 64) {
+        uint64_t word = 0;
+        UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
+            vec probe[2 * WG_GRAM];
+            UNROLLED for (int next = 0; next < WG_GRAM; next++) {
+                probe[2 * next] = load(units->low + at + part + next);
+                probe[2 * next + 1] = load(units->high + at + part + next);
+            }
+            word |= pass_groups(teddy, probe, 2 * WG_GRAM, teddy->groups) << part;
+        }
+        *marks++ = word & first_bits(count - at);
+    }
+}
+
+typedef uint32_t words __attribute__((vector_size(WIDTH)));
+enum { WORDS = WIDTH / 4, TILE = 512 };
+
+INLINE words load_words(const uint32_t *from) { return (words)load((const uint8_t *)from); }
+INLINE void store_words(uint32_t *to, words from) { store((uint8_t *)to, (vec)from); }
+
+/* In separate passes, so that none waits for a store of the pass before. */
+INLINE void gram_tile(const wg_grams *grams, const uint8_t *low, const uint8_t *high, size_t count,
+                      uint8_t *marks)
+{
+    _Alignas(64) uint32_t unit[TILE + WORDS], found[TILE];
+    const words zero = {0};
+    size_t at;
+    for (at = 0; at < count + WORDS; at += WORDS)
+        store_words(unit + at, (words)widen(low + at) | (words)widen(high + at) << 8);
+    for (at = 0; at < count; at += WORDS)
+        store_words(found + at,
+                    WG_GRAM_INDEX(grams, load_words(unit + at), load_words(unit + at + 1)));
+    UNROLLED for (at = 0; at < count; at++) {
+        uint32_t word = grams->words[found[at]];
+        __asm__("" : "+r"(word)); /* keeps the loads scalar: gathers measured slower */
+        found[at] = word;
+    }
+    for (at = 0; at < count; at += 16) {
+        uint16_t passed = 0;
+        UNROLLED for (size_t part = 0; part < 16; part += WORDS) {
+            words absent = ~load_words(found + at + part), hash = zero;
+            UNROLLED for (int next = 0; next < WG_GRAM; next++) {
+                hash = WG_GRAM_HASH(hash, load_words(unit + at + part + next));
+                passed |= zero_words((vec)(WG_GRAM_BITS(zero + 1, hash) & absent)) << part;
+            }
+        }
+        __builtin_memcpy(marks + at / 8, &passed, sizeof passed);
+    }
+}
+
+KERNEL void grams(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+{
+    const wg_grams tables = *(const wg_grams *)filter;
+    for (size_t at = 0; at < count; at += TILE)
+        gram_tile(&tables, units->low + at, units->high + at,
+                  count - at < TILE ? (count - at + 15) / 16 * 16 : TILE,
+                  (uint8_t *)marks + at / 8);
+    marks[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);
+}
+
+const wg_backend BACKEND = {
+    BACKEND_NAME, WIDTH, TABLE_SIZE, fold, letters, pairs, split, syllables, grams, translate,
+};

@@ -21,7 +21,14 @@ INLINE vec high_nibble(vec v) { return _mm256_srli_epi16(v, 4) & splat(15); }
 INLINE vec blend(cond c, vec yes, vec no) { return _mm256_blendv_epi8(no, yes, c); }
 INLINE cond equal(vec a, vec b) { return _mm256_cmpeq_epi8(a, b); }
 INLINE cond overlap(vec a, vec b) { return ~equal(a & b, splat(0)); }
+INLINE cond at_least(vec v, uint8_t byte) { return equal(_mm256_max_epu8(v, splat(byte)), v); }
+INLINE vec widen(const uint8_t *b) { return _mm256_cvtepu8_epi32(_mm_loadl_epi64((__m128i *)b)); }
 INLINE uint64_t bits(cond c) { return (uint32_t)_mm256_movemask_epi8(c); }
+
+INLINE unsigned zero_words(vec v)
+{
+    return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(v, splat(0))));
+}
 
 INLINE vec load_upto(const uint8_t *bytes, size_t count)
 {

@@ -20,6 +20,9 @@ INLINE vec high_nibble(vec v) { return _mm512_srli_epi16(v, 4) & splat(15); }
 INLINE vec blend(cond c, vec yes, vec no) { return _mm512_mask_blend_epi8(c, no, yes); }
 INLINE cond equal(vec a, vec b) { return _mm512_cmpeq_epi8_mask(a, b); }
 INLINE cond overlap(vec a, vec b) { return _mm512_test_epi8_mask(a, b); }
+INLINE cond at_least(vec v, uint8_t byte) { return _mm512_cmpge_epu8_mask(v, splat(byte)); }
+INLINE vec widen(const uint8_t *b) { return _mm512_cvtepu8_epi32(_mm_loadu_si128((__m128i *)b)); }
+INLINE unsigned zero_words(vec v) { return _mm512_testn_epi32_mask(v, v); }
 INLINE uint64_t bits(cond c) { return c; }
 INLINE vec lookup(const uint8_t *table, vec at) { return _mm512_permutexvar_epi8(at, load(table)); }
 

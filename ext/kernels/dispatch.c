@@ -1,7 +1,7 @@
 /* Finds the backends that this processor runs. Compiled for the baseline instruction set. */
 #include "kernels.h"
 
-static const wg_backend portable = {"portable", 0, 0, NULL, NULL, NULL};
+static const wg_backend portable = {.name = "portable"};
 extern const wg_backend wg_avx2, wg_avx512, wg_neon;
 
 const wg_backend *wg_backend_at(int index)

@@ -12,6 +12,9 @@
 #endif
 
 enum {
+    WG_BLOCK = 4096,    /* starts judged at a time */
+    WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
+    WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */
     WG_WINDOW = 8,      /* codes that Teddy reads from each start */
     WG_PROBES = 11,     /* one letter, seven neighbouring pairs, three pairs with a gap */
@@ -34,6 +37,27 @@ typedef struct {
     int groups;
 } wg_teddy;
 
+typedef struct {
+    uint32_t *words;
+    int shift;       /* picks a row of words from the hash of the first unit */
+    uint32_t spread; /* picks a word of the row from the second unit */
+} wg_grams;
+
+/* Chinese, Japanese and Korean letters have no codes: a byte tells too few of them apart. The
+ * prefilters know them by a unit of two bytes, which for any other letter comes from its code.
+ * These are macros so that they serve for one number and for a vector. */
+#define WG_IS_SYLLABLE(point) ((point) >> 8 == 0x11 || ((point) >> 8) - 0x2Fu < 0xD1u)
+#define WG_UNIT(point, code) ((code) ? (code) & 31u : (point) ^ ((point) & 0xF0u) << 4)
+#define WG_GRAM_INDEX(grams, first, second) \
+    (((first) * 0x85EBCA6Bu >> (grams)->shift) + ((second) & (grams)->spread))
+#define WG_GRAM_HASH(hash, unit) (((hash) + (unit)) * 0x9E3779B1u)
+#define WG_GRAM_BITS(one, hash) ((one) << ((hash) >> 27) | (one) << ((hash) >> 22 & 31))
+
+/* The two bytes of each unit, in planes of their own. */
+typedef struct {
+    uint8_t low[WG_BLOCK + 192], high[WG_BLOCK + 192];
+} wg_units;
+
 /* Writes a code for each of `count` characters, rounding up to 64. Those that it cannot settle,
  * irregular ones included, are set in `unsettled`. Returns whether there are any. */
 typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, int kind,
@@ -44,6 +68,19 @@ typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, in
 typedef size_t (*wg_teddy_kernel)(const wg_teddy *teddy, const uint8_t *codes, size_t count,
                                   size_t readable, uint64_t *marks);
 
+/* Writes the units of `count` characters, then zeros. `kind` is 2 or 4. Returns whether any
+ * character is a syllable. */
+typedef int (*wg_split_kernel)(const void *text, int kind, const uint8_t *codes, size_t count,
+                               wg_units *units);
+
+/* Writes to `marks` which of `count` starts pass. `filter` is a wg_teddy or a wg_grams. */
+typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t count,
+                               uint64_t *marks);
+
+/* Looks `count` codes up in `table`, rounding up to 64. Codes from `readable` on count as 0. */
+typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t count,
+                                    size_t readable, uint8_t *out);
+
 /* The portable backend has a name and nothing else. */
 typedef struct {
     const char *name;
@@ -52,6 +89,10 @@ typedef struct {
     wg_fold_kernel fold;
     wg_teddy_kernel letters;
     wg_teddy_kernel pairs;
+    wg_split_kernel split;
+    wg_unit_kernel syllables;
+    wg_unit_kernel grams;
+    wg_translate_kernel translate;
 } wg_backend;
 
 /* The backends that this processor runs, slowest first, then NULL. */

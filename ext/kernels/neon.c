@@ -21,7 +21,18 @@ INLINE vec high_nibble(vec v) { return vshrq_n_u8(v, 4); }
 INLINE vec blend(cond c, vec yes, vec no) { return vbslq_u8(c, yes, no); }
 INLINE cond equal(vec a, vec b) { return vceqq_u8(a, b); }
 INLINE cond overlap(vec a, vec b) { return vtstq_u8(a, b); }
-INLINE vec lookup16(const uint8_t *table, vec at) { return vqtbl1q_u8(load(table), at & splat(15)); }
+INLINE cond at_least(vec v, uint8_t byte) { return vcgeq_u8(v, splat(byte)); }
+INLINE vec widen(const uint8_t *b) { return (vec)vmovl_u16(vget_low_u16(vmovl_u8(vld1_u8(b)))); }
+
+INLINE unsigned zero_words(vec v)
+{
+    return vaddvq_u32(vceqzq_u32((uint32x4_t)v) & (uint32x4_t){1, 2, 4, 8});
+}
+
+INLINE vec lookup16(const uint8_t *table, vec at)
+{
+    return vqtbl1q_u8(load(table), at & splat(15));
+}
 
 INLINE uint64_t bits(cond c)
 {

@@ -23,11 +23,14 @@ cdef class Alphabet:
     cdef uint32_t rows_used
     cdef uint32_t size  # symbols, 0 included
     cdef uint8_t* codes  # by symbol
+    cdef uint32_t* letters  # by symbol
     cdef FoldTables* tables
     cdef FoldKernel kernel
 
-    cdef int assign_codes(self, list letters, Patterns patterns) except -1
+    cdef int assign_codes(self, list letters, Patterns patterns, bint codes_all) except -1
     cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1
-    cdef uint32_t cell_for(self, const uint32_t* points, uint32_t count, Pages symbols) except? 0
+    cdef uint32_t cell_for(
+        self, uint32_t source, const uint32_t* points, uint32_t count, Pages symbols
+    ) except? 0
     cdef int fill_kernel_tables(self, list letters, bint has_wildcard) except -1
     cdef bint encode(self, const Text* text, uint8_t* codes, uint64_t* irregular) noexcept nogil

@@ -2,24 +2,22 @@
 
 Symbols are exact and feed the automaton: each letter of the list has its own, and all other
 characters share 0. Codes are bytes, one a character, and feed the prefilters: letters may share
-one. A character that is deleted, that expands into letters of the list, or that is a pattern by
+one, and Chinese, Japanese and Korean ones have none (see syllables.pyx). A character that is deleted, that expands into letters of the list, or that is a pattern by
 itself has the code IRREGULAR, and no prefilter judges the text around it.
 """
 
 from libc.stdint cimport uint16_t
-from libc.string cimport memset
 
 from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
-from wordgate._core.kernels cimport IRREGULAR, lowest_bit, mark_busy, selected
+from wordgate._core.kernels cimport IRREGULAR, is_syllable, lowest_bit, mark_busy, selected
+from wordgate._core.prefilter cimport mark_all
 
 cdef enum:
     ASCII = 128
     SHARED_CODES = IRREGULAR - ASCII
-    # With more Chinese, Japanese or Korean letters than this, bytes tell too few of them apart.
-    # They then keep the code 0, and the patterns that hold them are left to the gram filter.
-    MAX_CODED_SYLLABLES = 1000
     PUNCTUATION_BLOCK = 0x2000
-    LAST_BLOCK = 0xFF00  # the kernels cannot tell this page from the astral planes
+    FULLWIDTH_BLOCK = 0xFF00
+    ASTRAL_PAGE = 0xFF  # where the kernels put every astral character
 
 ctypedef fused unit:
     uint8_t
@@ -53,24 +51,26 @@ cdef class Alphabet:
 
         self.arena = Arena()
         self.size = len(letters) + 1
-        self.assign_codes(letters, patterns)
+        self.assign_codes(letters, patterns, wildcard is not None)
         self.fill_cells(fold, symbols)
         self.fill_kernel_tables(letters, wildcard is not None)
 
-    cdef int assign_codes(self, list letters, Patterns patterns) except -1:
+    cdef int assign_codes(self, list letters, Patterns patterns, bint codes_all) except -1:
         cdef uint32_t symbol = 0, letter, shared = 0, index
-        cdef bint codes_syllables = sum([is_syllable(each) for each in letters]) <= MAX_CODED_SYLLABLES
         self.codes = <uint8_t*>self.arena.take(self.size, 1)
+        self.letters = <uint32_t*>self.arena.take(self.size, sizeof(uint32_t))
         for letter in letters:
             symbol += 1
+            self.letters[symbol] = letter
             if 0 < letter < ASCII:
                 self.codes[symbol] = letter
-            elif codes_syllables or not is_syllable(letter):
+            elif codes_all or not is_syllable(letter):
                 shared += 1
                 self.codes[symbol] = ASCII + shared % SHARED_CODES
         for index in range(patterns.count):
-            if patterns.items[index].length == 1:
-                self.codes[patterns.symbols[patterns.items[index].start]] = IRREGULAR
+            symbol = patterns.symbols[patterns.items[index].start]
+            if patterns.items[index].length == 1 and self.codes[symbol]:
+                self.codes[symbol] = IRREGULAR
         return 0
 
     cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1:
@@ -87,14 +87,18 @@ cdef class Alphabet:
             for point in range(page * PAGE_SIZE, (page + 1) * PAGE_SIZE):
                 start = value_at(fold.starts.pages, point)
                 if start:
-                    cell = self.cell_for(fold.rows + start + 1, fold.rows[start], symbols.pages)
+                    cell = self.cell_for(
+                        point, fold.rows + start + 1, fold.rows[start], symbols.pages
+                    )
                 else:
-                    cell = self.cell_for(&point, 1, symbols.pages)
+                    cell = self.cell_for(point, &point, 1, symbols.pages)
                 if cell:
                     self.table.slot(point)[0] = cell
         return 0
 
-    cdef uint32_t cell_for(self, const uint32_t* points, uint32_t count, Pages symbols) except? 0:
+    cdef uint32_t cell_for(
+        self, uint32_t source, const uint32_t* points, uint32_t count, Pages symbols
+    ) except? 0:
         cdef uint32_t index, symbol = 0, start = self.rows_used
         if count == 0:
             return EXPANDS | IRREGULAR
@@ -102,6 +106,9 @@ cdef class Alphabet:
             symbol |= value_at(symbols, points[index])
         # An expansion that holds no letter of the list breaks a match just as one symbol 0 does.
         if count == 1 or symbol == 0:
+            # A syllable's unit is made from the text, so only the letter itself is recognised.
+            if symbol and not self.codes[symbol] and source != self.letters[symbol]:
+                return symbol << PAYLOAD_SHIFT | IRREGULAR
             return symbol << PAYLOAD_SHIFT | self.codes[symbol]
         self.rows_used += count + 1
         self.rows = <uint32_t*>self.row_storage.reserve(self.rows_used, sizeof(uint32_t))
@@ -116,8 +123,8 @@ cdef class Alphabet:
         cdef uint8_t code
         tables.hot_start = PUNCTUATION_BLOCK
         for letter in letters:
-            if ASCII <= letter < LAST_BLOCK and not is_syllable(letter):
-                tables.hot_start = letter // ASCII * ASCII
+            if ASCII <= letter <= 0xFFFF:
+                tables.hot_start = FULLWIDTH_BLOCK if is_syllable(letter) else letter & -ASCII
                 break
         tables.keeps_ascii = not has_wildcard
         for point in range(ASCII):
@@ -132,7 +139,7 @@ cdef class Alphabet:
                 if self.cells[page][point] & CODE_MASK:
                     mark_busy(tables, page)
                     break
-        mark_busy(tables, LAST_BLOCK >> 8)
+        mark_busy(tables, ASTRAL_PAGE)
         self.tables = tables
         self.kernel = selected().fold
         return 0
@@ -141,8 +148,7 @@ cdef class Alphabet:
         """Writes the codes of `text`; returns whether it wrote any bit of `irregular`."""
         cdef size_t words = (text.length + 63) // 64
         if self.kernel == NULL:
-            memset(irregular, 0xFF, words * sizeof(uint64_t))
-            irregular[words - 1] >>= -text.length & 63
+            mark_all(irregular, text.length)
         elif not self.kernel(self.tables, text.data, text.kind, text.length, codes, irregular):
             return False
         if text.kind == 1:
@@ -173,11 +179,6 @@ cdef inline bint settle(
         chars += 64
         codes += 64
     return any_irregular != 0
-
-
-cdef bint is_syllable(uint32_t letter) noexcept:
-    """Hangul, kana and Han, near enough: it decides only which prefilter is used."""
-    return 0x1100 <= letter < 0x1200 or letter >= 0x2E80
 
 
 cdef list letters_by_frequency(Patterns patterns):

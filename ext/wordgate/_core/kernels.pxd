@@ -3,6 +3,9 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef extern from "kernels.h" nogil:
     enum:
+        BLOCK "WG_BLOCK"
+        REACH "WG_REACH"
+        GRAM "WG_GRAM"
         IRREGULAR "WG_IRREGULAR"
         WINDOW "WG_WINDOW"
         PROBES "WG_PROBES"
@@ -21,6 +24,29 @@ cdef extern from "kernels.h" nogil:
         uint8_t mix[TABLE_BYTES]
         int groups
 
+    ctypedef struct GramTables "wg_grams":
+        uint32_t* words
+        int shift
+        uint32_t spread
+
+    ctypedef struct Units "wg_units":
+        pass
+
+    uint32_t unit_of "WG_UNIT"(uint32_t point, uint8_t code)
+    bint is_syllable "WG_IS_SYLLABLE"(uint32_t point)
+    uint32_t gram_index "WG_GRAM_INDEX"(const GramTables* grams, uint32_t first, uint32_t second)
+    uint32_t gram_hash "WG_GRAM_HASH"(uint32_t hash, uint32_t unit)
+    uint32_t gram_bits "WG_GRAM_BITS"(uint32_t one, uint32_t hash)
+
+    ctypedef bint (*SplitKernel "wg_split_kernel")(
+        const void*, int, const uint8_t*, size_t, Units*
+    ) noexcept nogil
+    ctypedef void (*UnitKernel "wg_unit_kernel")(
+        const void*, const Units*, size_t, uint64_t*
+    ) noexcept nogil
+    ctypedef void (*TranslateKernel "wg_translate_kernel")(
+        const uint8_t*, const uint8_t*, size_t, size_t, uint8_t*
+    ) noexcept nogil
     ctypedef bint (*FoldKernel "wg_fold_kernel")(
         const FoldTables*, const void*, int, size_t, uint8_t*, uint64_t*
     ) noexcept nogil
@@ -35,6 +61,10 @@ cdef extern from "kernels.h" nogil:
         FoldKernel fold
         TeddyKernel letters
         TeddyKernel pairs
+        SplitKernel split
+        UnitKernel syllables
+        UnitKernel grams
+        TranslateKernel translate
 
     void mark_busy "wg_mark_busy"(FoldTables* tables, unsigned page)
     int lowest_bit "wg_lowest_bit"(uint64_t bits)

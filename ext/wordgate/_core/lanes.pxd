@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordgate._core.alphabet cimport Alphabet
+from wordgate._core.kernels cimport REACH, TranslateKernel
 from wordgate._core.memory cimport Arena
 from wordgate._core.prefilter cimport Prefix
 
@@ -10,7 +11,8 @@ cdef class Lanes:
     cdef uint8_t[256] columns  # by code
     cdef uint32_t width
     cdef uint32_t* table
-    cdef size_t depth
+    cdef uint32_t[REACH + 1] level_ends  # the rows of depth n or less end at offset level_ends[n]
+    cdef TranslateKernel kernel
 
     cdef int build(
         self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet

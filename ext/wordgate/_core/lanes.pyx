@@ -1,26 +1,39 @@
-"""The prefilter that no text defeats: a dense automaton over codes, walked in eight lanes.
+"""The prefilter that no text defeats: a dense automaton over codes, walked in ten lanes.
 
-One walk waits for each load before it can start the next. Eight walks over overlapping slices
+One walk waits for each load before it can start the next. Ten walks over overlapping slices
 do not wait for each other. The table may merge rare codes and cut patterns short to stay within
 its budget; both only add candidates.
 """
 
 from libc.string cimport memcpy
 
-from wordgate._core.prefilter cimport mark
+from wordgate._core.kernels cimport BLOCK, selected
+
+
+cdef extern from *:
+    bint unlikely(bint condition) nogil
 
 # A transition is the offset of the next row. Above it is the length of the longest prefix that
 # ends there, which is 0 nearly always.
 cdef enum:
     LENGTH_SHIFT = 27
     OFFSET_MASK = (1 << LENGTH_SHIFT) - 1
-    LANES = 8
+    LANES = 10  # as many as x86-64 has registers for
+    LANE_BYTES = BLOCK // LANES // 64 * 64 + 128
+    OVERLAP_STEPS = 4
     # The budget, in transitions.
     BASE_BUDGET = 1 << 19
     BUDGET_PER_PATTERN = 105
     MAX_BUDGET = 1 << 26
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
+
+
+cdef struct Slices:
+    const uint8_t* columns
+    size_t stride
+    uint64_t* marks
+    size_t hits
 
 
 cdef class Lanes:
@@ -33,6 +46,7 @@ cdef class Lanes:
         if state_bound * self.width > BASE_BUDGET:
             self.choose_columns(prefixes, count, True)
         cdef size_t capacity = min(state_bound, budget // self.width)
+        self.kernel = selected().translate
         self.arena = Arena()
         self.table = <uint32_t*>self.arena.take(capacity * self.width, sizeof(uint32_t))
         fill_table(self, prefixes, count, capacity)
@@ -65,40 +79,60 @@ cdef class Lanes:
         self, const uint8_t* codes, size_t readable, uint64_t* marks
     ) noexcept nogil:
         """Adds to `marks`; returns 0 if it added nothing."""
+        cdef uint8_t[LANES][LANE_BYTES] columns
+        cdef size_t stride = (readable + LANES - 1) // LANES, lane, first, at
+        for lane in range(LANES):
+            first = min(lane * stride, readable)
+            if self.kernel:
+                self.kernel(
+                    self.columns, codes + first, stride + REACH, readable - first, columns[lane]
+                )
+                continue
+            for at in range(stride + REACH):
+                columns[lane][at] = self.columns[codes[first + at]] if first + at < readable else 0
+
+        cdef Slices slices = Slices(&columns[0][0], stride, marks, 0)
+        cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0, s8 = 0, s9 = 0
+        cdef size_t overlap = OVERLAP_STEPS
         cdef const uint32_t* table = self.table
-        cdef const uint8_t* columns = self.columns
-        cdef size_t overlap = min(self.depth - 1, readable)
-        cdef size_t stride = (readable - overlap) // LANES
-        cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0
-        cdef size_t at, hits = 0
-        for at in range(readable - (LANES - 1) * stride):
-            s0 = table[s0 + columns[codes[at]]]
-            s1 = table[s1 + columns[codes[at + stride]]]
-            s2 = table[s2 + columns[codes[at + 2 * stride]]]
-            s3 = table[s3 + columns[codes[at + 3 * stride]]]
-            s4 = table[s4 + columns[codes[at + 4 * stride]]]
-            s5 = table[s5 + columns[codes[at + 5 * stride]]]
-            s6 = table[s6 + columns[codes[at + 6 * stride]]]
-            s7 = table[s7 + columns[codes[at + 7 * stride]]]
-            if (s0 | s1 | s2 | s3 | s4 | s5 | s6 | s7) > OFFSET_MASK:
-                hits += 1
-                s0 = record(s0, at, marks)
-                s1 = record(s1, at + stride, marks)
-                s2 = record(s2, at + 2 * stride, marks)
-                s3 = record(s3, at + 3 * stride, marks)
-                s4 = record(s4, at + 4 * stride, marks)
-                s5 = record(s5, at + 5 * stride, marks)
-                s6 = record(s6, at + 6 * stride, marks)
-                s7 = record(s7, at + 7 * stride, marks)
-        return hits
+        cdef const uint8_t* column = columns[0]
+        # A lane runs on into the next slice until no prefix that began in its own is alive.
+        while True:
+            while column != columns[0] + stride + overlap:
+                s0 = step(&slices, table, column, 0, s0)
+                s1 = step(&slices, table, column, 1, s1)
+                s2 = step(&slices, table, column, 2, s2)
+                s3 = step(&slices, table, column, 3, s3)
+                s4 = step(&slices, table, column, 4, s4)
+                s5 = step(&slices, table, column, 5, s5)
+                s6 = step(&slices, table, column, 6, s6)
+                s7 = step(&slices, table, column, 7, s7)
+                s8 = step(&slices, table, column, 8, s8)
+                s9 = step(&slices, table, column, 9, s9)
+                column += 1
+            if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9) < self.level_ends[overlap]:
+                return slices.hits
+            overlap += OVERLAP_STEPS
 
 
-cdef inline size_t record(size_t transition, size_t last, uint64_t* marks) noexcept nogil:
-    """Marks the whole of a prefix, since shorter ones may end with it. Returns the next row."""
-    cdef size_t index
-    for index in range(last + 1 - (transition >> LENGTH_SHIFT), last + 1):
-        mark(marks, index)
-    return transition & OFFSET_MASK
+cdef inline size_t step(
+    Slices* slices, const uint32_t* table, const uint8_t* column, size_t lane, size_t row
+) noexcept nogil:
+    row = table[row + column[lane * LANE_BYTES]]
+    if unlikely(row > OFFSET_MASK):
+        mark_prefix(slices.marks, lane * slices.stride + (column - slices.columns), row)
+        slices.hits += 1
+        return row & OFFSET_MASK
+    return row
+
+
+cdef inline void mark_prefix(uint64_t* marks, size_t last, size_t transition) noexcept nogil:
+    """Marks the whole of the prefix, since shorter ones may end with it."""
+    cdef size_t length = transition >> LENGTH_SHIFT, first = last + 1 - length
+    cdef uint64_t bits = (<uint64_t>1 << length) - 1
+    marks[first >> 6] |= bits << (first & 63)
+    if first >> 6 != last >> 6:
+        marks[last >> 6] |= bits >> (-first & 63)
 
 
 cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t capacity) except -1:
@@ -109,15 +143,14 @@ cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t ca
     cdef uint32_t* fails = <uint32_t*>scratch.take(count, sizeof(uint32_t))
     cdef uint32_t* table = lanes.table
     cdef uint32_t* transition
-    cdef uint32_t width = lanes.width, level_start, end = width, depth = 0, length
+    cdef uint32_t width = lanes.width, level_start, end = width, depth, length
     cdef size_t index, kept, added
     cdef const Prefix* prefix
     for index in range(count):
         active[index] = index
 
-    while count:
+    for depth in range(1, REACH + 1):
         level_start, kept, added = end, 0, 0
-        depth += 1
         for index in range(count):
             prefix = &prefixes[active[index]]
             transition = &table[rows[index] + lanes.columns[prefix.codes[depth - 1]]]
@@ -136,5 +169,5 @@ cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t ca
         for index in range(added):
             memcpy(table + level_start + index * width, table + fails[index], width * 4)
         count = kept
-    lanes.depth = depth
+        lanes.level_ends[depth] = end
     return 0

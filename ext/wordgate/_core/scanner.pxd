@@ -2,11 +2,11 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from wordgate._core.alphabet cimport Alphabet
 from wordgate._core.automaton cimport Automaton, State
-from wordgate._core.grams cimport Grams
 from wordgate._core.lanes cimport Lanes
 from wordgate._core.memory cimport Arena
 from wordgate._core.patterns cimport Patterns
 from wordgate._core.prefilter cimport BITMAP_WORDS
+from wordgate._core.syllables cimport Syllables
 from wordgate._core.teddy cimport Teddy
 from wordgate._core.text cimport Text
 
@@ -47,7 +47,7 @@ cdef class Scanner:
     cdef const State* states
     cdef Teddy teddy
     cdef Lanes lanes
-    cdef Grams grams
+    cdef Syllables syllables
     cdef Py_ssize_t reach
     cdef size_t ring_size  # that `Walk.origins` needs
     cdef bint is_bounded

@@ -11,9 +11,9 @@ from libc.string cimport memset
 from wordgate._core.alphabet cimport EXPANDS, PAYLOAD_SHIFT
 from wordgate._core.automaton cimport Transitions, step
 from wordgate._core.fold cimport Fold, Pages, value_at
-from wordgate._core.kernels cimport IRREGULAR, lowest_bit
+from wordgate._core.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, lowest_bit, unit_of
 from wordgate._core.patterns cimport Pattern
-from wordgate._core.prefilter cimport BLOCK, REACH, Prefix, is_marked, mark
+from wordgate._core.prefilter cimport Gram, Prefix, is_marked, mark
 from wordgate._core.teddy cimport plan_teddy
 from wordgate._core.text cimport char_at, slice_of
 
@@ -23,7 +23,7 @@ cdef enum:
 
 cdef enum Route:
     BY_CODES
-    BY_GRAMS
+    BY_UNITS
     BY_IRREGULAR
 
 
@@ -54,21 +54,24 @@ cdef class Scanner:
     cdef int build_prefilters(self, Patterns patterns) except -1:
         cdef Arena scratch = Arena()
         cdef Prefix* prefixes = <Prefix*>scratch.take(patterns.count, sizeof(Prefix))
-        cdef size_t index, count = 0, state_bound = 1
+        cdef Gram* grams = <Gram*>scratch.take(patterns.count, sizeof(Gram))
+        cdef size_t index, count = 0, gram_count = 0, state_bound = 1
         cdef const Pattern* pattern
+        cdef const uint32_t* symbols
         cdef Route route
         for index in range(patterns.count):
             pattern = &patterns.items[index]
-            route = encode_prefix(
-                self.alphabet, patterns.symbols + pattern.start, pattern.length, &prefixes[count]
-            )
+            symbols = patterns.symbols + pattern.start
+            route = encode_prefix(self.alphabet, symbols, pattern.length, &prefixes[count])
             if route == BY_CODES:
                 state_bound += prefixes[count].length - 1
                 count += 1
-            elif route == BY_GRAMS:
-                if self.grams is None:
-                    self.grams = Grams(patterns.count)
-                self.grams.add(patterns.symbols + pattern.start, pattern.length)
+            elif route == BY_UNITS:
+                grams[gram_count] = gram_of(self.alphabet, symbols, pattern.length)
+                gram_count += 1
+        if gram_count:
+            self.syllables = Syllables()
+            self.syllables.build(grams, gram_count)
         if count:
             plan_teddy(&self.teddy, prefixes, count, self.arena)
             self.lanes = Lanes()
@@ -96,7 +99,7 @@ cdef class Scanner:
                 elif transitions.states[state].depth > unmarked:
                     unmarked += 1
                 else:
-                    position, state, unmarked = next_mark(self, scan, position), 0, 0
+                    position, state, unmarked = find_mark(self, scan, position), 0, 0
                     if position == scan.text.length:
                         continue
                 cell = value_at(cells, char_at(&scan.text, position))
@@ -124,7 +127,7 @@ cdef class Scanner:
 
     cdef Py_ssize_t next_mark(self, Scan* scan, Py_ssize_t position) noexcept nogil:
         """The first marked character from `position` on, or the text's length."""
-        return next_mark(self, scan, position)
+        return find_mark(self, scan, position)
 
 
 cdef Route encode_prefix(
@@ -137,11 +140,19 @@ cdef Route encode_prefix(
         if prefix.codes[at] == IRREGULAR:
             return BY_IRREGULAR
         if symbols[at] and not prefix.codes[at]:
-            route = BY_GRAMS
+            route = BY_UNITS
     return route
 
 
-cdef inline Py_ssize_t next_mark(Scanner scanner, Scan* scan, Py_ssize_t position) noexcept nogil:
+cdef Gram gram_of(Alphabet alphabet, const uint32_t* symbols, uint32_t length) noexcept:
+    cdef Gram gram
+    gram.length = min(length, <uint32_t>GRAM)
+    for at in range(gram.length):
+        gram.units[at] = unit_of(alphabet.letters[symbols[at]], alphabet.codes[symbols[at]])
+    return gram
+
+
+cdef inline Py_ssize_t find_mark(Scanner scanner, Scan* scan, Py_ssize_t position) noexcept nogil:
     cdef uint64_t bits
     cdef size_t at
     while position < scan.text.length:
@@ -189,8 +200,8 @@ cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nog
         memset(scan.marks, 0, (text.length + 63) // 64 * sizeof(uint64_t))
     if use_lanes:
         found = scanner.lanes.mark_starts(codes, text.length, scan.marks)
-    if scanner.grams is not None and not text.is_ascii:
-        found += scanner.grams.mark_starts(scanner.alphabet.cells, &text, scan.marks)
+    if scanner.syllables is not None and text.kind > 1:
+        found += scanner.syllables.mark_starts(&text, codes, scan.marks)
     if has_irregular:
         mark_irregular(scanner, &text, irregular, scan.marks)
     if open_ended:

@@ -1,6 +1,6 @@
 from wordgate._core.kernels cimport TeddyKernel, TeddyTables
 from wordgate._core.memory cimport Arena
-from wordgate._core.prefilter cimport Prefix
+from wordgate._core.prefilter cimport Gram, Prefix
 
 
 cdef struct Teddy:
@@ -9,3 +9,5 @@ cdef struct Teddy:
 
 
 cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1
+# NULL if the gram kernel is expected to be faster.
+cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena arena) except? NULL

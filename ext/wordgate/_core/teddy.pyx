@@ -1,8 +1,8 @@
-"""Fills the tables of the Teddy kernels, if the list is small enough for one to beat the lanes.
+"""Fills the tables of the Teddy kernels, if the list is small enough for one to pay.
 
-Patterns share buckets. The `letters` kernel probes each of a start's first codes; the `pairs`
-kernel probes hashes of two, which keeps a fuller bucket selective. The choice rests on an
-estimate made from the list alone.
+Patterns share buckets. The `letters` kernel probes each of a start's first codes; `pairs` probes
+hashes of two, which keeps a fuller bucket selective; `syllables` probes the bytes of units. The
+choice rests on an estimate made from the list alone.
 """
 
 from libc.math cimport sqrt
@@ -14,21 +14,29 @@ from wordgate._core.kernels cimport MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW, Bac
 cdef enum:
     MAX_PATTERNS = 4000
     BISECTIONS = 10
-    LETTERS = 0  # in place of a number of groups
+
+cdef enum Kernel:
+    LETTERS
+    PAIRS
+    SYLLABLES
 
 # Nanoseconds, measured on Zen 5. Only their ratios matter.
-cdef double LANES_PER_CHAR = 0.40
-cdef double PER_CANDIDATE = 25
-cdef double LETTERS_PER_VECTOR = 1.0
-cdef double PAIRS_PER_VECTOR = 2.0
-cdef double GROUP_PER_VECTOR = 1.8
+cdef double LANES_PER_CHAR = 0.35
+cdef double GRAMS_PER_CHAR = 0.45
+cdef double[3] PER_VECTOR = [1.0, 1.8, 1.2]  # by kernel
+cdef double[3] PER_GROUP = [0, 1.3, 1.0]
+cdef double[3] PER_CANDIDATE = [25, 25, 12]
 cdef double SECOND_LOOK = 6  # when the first four letters pass
+cdef double UNFIT = 100
 
 
 cdef struct Design:
     const Backend* backend
-    int groups
     TeddyTables* tables
+    Kernel kernel
+    int groups
+    double threshold  # the most that one bucket may cost
+    double cost  # a character
 
 
 # For each probe, the table indices that a bucket allows; none means that it allows all.
@@ -39,62 +47,93 @@ cdef struct Bucket:
 
 
 cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1:
-    cdef const Backend* backend = selected()
-    if backend.letters == NULL or count > MAX_PATTERNS:
+    cdef Design best = blank_design(LANES_PER_CHAR, arena)
+    if best.backend.letters == NULL or count > MAX_PATTERNS:
         return 0
-    cdef Design design = Design(backend, 0, <TeddyTables*>arena.take(1, sizeof(TeddyTables)))
-    cdef int groups, index, best_groups = -1
-    cdef double cost, threshold, best_threshold = 0, best_cost = LANES_PER_CHAR
-    for index in range(TABLE_BYTES):
-        design.tables.mix[index] = (index * 37 + 11) % backend.table_size
-    keys = distinct_keys(prefixes, count, key_mask(backend))
-
-    for groups in range(MAX_GROUPS + 1):
-        design.groups = groups
-        if kernel_cost(&design) >= best_cost:
-            break
-        threshold = lowest_threshold(&design, keys)
-        cost = kernel_cost(&design) + deal(&design, keys, threshold, False)
-        if cost < best_cost:
-            best_cost, best_groups, best_threshold = cost, groups, threshold
-    if best_groups >= 0:
-        design.groups = design.tables.groups = best_groups
-        deal(&design, keys, best_threshold, True)
-        teddy.kernel = backend.letters if best_groups == LETTERS else backend.pairs
-        teddy.tables = design.tables
+    cdef const Prefix* prefix
+    keys = set()
+    for index in range(count):
+        prefix = &prefixes[index]
+        keys.add(key_of(prefix.codes, prefix.length, key_mask(best.backend, PAIRS)))
+    ordered = in_order(keys)
+    consider(&best, LETTERS, 1, ordered)
+    consider(&best, PAIRS, MAX_GROUPS, ordered)
+    teddy.tables = finish(&best, ordered)
+    if teddy.tables:
+        teddy.kernel = best.backend.letters if best.kernel == LETTERS else best.backend.pairs
     return 0
 
 
-cdef inline int key_mask(const Backend* backend) noexcept:
-    """The bits of a code that the kernels look at: never the one that holds ASCII case."""
-    return min(backend.table_size, 32) - 1
-
-
-cdef list distinct_keys(const Prefix* prefixes, size_t count, int mask):
-    """Shortest first, and otherwise sorted, so that neighbours make selective buckets."""
-    cdef uint8_t[WINDOW] key
-    cdef size_t index, at, length
+cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena arena) except? NULL:
+    cdef Design best = blank_design(GRAMS_PER_CHAR, arena)
+    if count > MAX_PATTERNS:
+        return NULL
+    cdef const Gram* gram
     keys = set()
     for index in range(count):
-        length = min(<size_t>prefixes[index].length, <size_t>WINDOW)
-        for at in range(length):
-            key[at] = prefixes[index].codes[at] & mask
-        keys.add(key[:length])
+        gram = &grams[index]
+        # Every processor with kernels is little-endian: the low byte comes first.
+        keys.add(key_of(<uint8_t*>gram.units, 2 * gram.length, key_mask(best.backend, SYLLABLES)))
+    ordered = in_order(keys)
+    consider(&best, SYLLABLES, MAX_GROUPS, ordered)
+    return finish(&best, ordered)
+
+
+cdef Design blank_design(double cost_to_beat, Arena arena) except *:
+    cdef TeddyTables* tables = <TeddyTables*>arena.take(1, sizeof(TeddyTables))
+    for index in range(selected().table_size):
+        tables.mix[index] = (index * 37 + 11) % selected().table_size
+    return Design(selected(), tables, LETTERS, 0, 0, cost_to_beat)
+
+
+cdef inline int key_mask(const Backend* backend, Kernel kernel) noexcept:
+    """The bits of a byte that a kernel looks at: for a code, never the one that holds its case."""
+    return (backend.table_size if kernel == SYLLABLES else min(backend.table_size, 32)) - 1
+
+
+cdef bytes key_of(const uint8_t* start, int length, int mask):
+    cdef uint8_t[WINDOW] key
+    length = min(length, <int>WINDOW)
+    for at in range(length):
+        key[at] = start[at] & mask
+    return key[:length]
+
+
+cdef list in_order(set keys):
+    """Shortest first, and otherwise sorted, so that neighbours make selective buckets."""
     return sorted(sorted(keys), key=len)
 
 
-cdef double kernel_cost(const Design* design) noexcept:
-    if design.groups == LETTERS:
-        return LETTERS_PER_VECTOR / design.backend.width
-    return (PAIRS_PER_VECTOR + GROUP_PER_VECTOR * design.groups) / design.backend.width
+cdef int consider(Design* best, Kernel kernel, int max_groups, list keys) except -1:
+    cdef Design design = best[0]
+    design.kernel = kernel
+    for groups in range(1, max_groups + 1):
+        design.groups = groups
+        design.cost = (PER_VECTOR[<int>kernel] + PER_GROUP[<int>kernel] * design.groups)
+        design.cost /= design.backend.width
+        if design.cost >= best.cost:
+            break
+        design.threshold = lowest_threshold(&design, keys)
+        design.cost += deal(&design, keys, design.threshold, False)
+        if design.cost < best.cost:
+            best[0] = design
+    return 0
+
+
+cdef const TeddyTables* finish(const Design* design, list keys) except? NULL:
+    if not design.groups:
+        return NULL
+    design.tables.groups = design.groups
+    deal(design, keys, design.threshold, True)
+    return design.tables
 
 
 cdef double lowest_threshold(const Design* design, list keys) except -1:
     """The lowest cost per bucket at which the keys fit."""
-    cdef double low = 1e-7, high = 2 * PER_CANDIDATE, middle
+    cdef double low = 1e-7, high = UNFIT, middle
     for _ in range(BISECTIONS):
         middle = sqrt(low * high)
-        if deal(design, keys, middle, False) < PER_CANDIDATE:
+        if deal(design, keys, middle, False) < UNFIT:
             high = middle
         else:
             low = middle
@@ -116,8 +155,8 @@ cdef double deal(const Design* design, list keys, double threshold, bint write) 
             if write:
                 write_bucket(design, &bucket, number)
             number += 1
-            if number == 8 * max(design.groups, 1):
-                return PER_CANDIDATE
+            if number == 8 * design.groups:
+                return UNFIT
             memset(&fuller, 0, sizeof(Bucket))
             add_key(design, &fuller, key, len(key))
         bucket = fuller
@@ -137,7 +176,7 @@ cdef void add_key(const Design* design, Bucket* bucket, const uint8_t* key, int 
     bucket.length = bucket.length or length  # keys come shortest first
     allow(bucket, 0, key[0])
     for at in range(1, bucket.length):
-        if design.groups == LETTERS:
+        if design.kernel != PAIRS:
             allow(bucket, at, key[at])
             continue
         allow(bucket, at, mix[key[at - 1]] ^ key[at])
@@ -149,25 +188,23 @@ cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
     # Text is not uniform: an index taken from a word is hit more often than one in table_size.
     cdef bint wide = design.backend.table_size > 16
     cdef double per_letter = 1 / 15.0 if wide else 1 / 11.0
-    cdef double per_pair = 1 / 36.0 if wide else 1 / 13.0
+    cdef double per_hash = 1 / 36.0 if wide else 1 / 13.0
     cdef double passing = 1, cost = 0
+    cdef bint is_letter
     cdef int probe
     for probe in range(PROBES):
-        if design.groups == LETTERS and probe == 4:
+        if design.kernel == LETTERS and probe == 4:
             cost = passing * SECOND_LOOK
         if bucket.counts[probe]:
-            passing *= min(
-                1.0,
-                bucket.counts[probe]
-                * (per_letter if design.groups == LETTERS or probe == 0 else per_pair),
-            )
-    return cost + passing * PER_CANDIDATE
+            is_letter = design.kernel == LETTERS or design.kernel == PAIRS and probe == 0
+            passing *= min(1.0, bucket.counts[probe] * (per_letter if is_letter else per_hash))
+    return cost + passing * PER_CANDIDATE[<int>design.kernel]
 
 
 cdef void write_bucket(const Design* design, const Bucket* bucket, int number) noexcept:
     cdef int probe, index
-    # The letters kernel indexes by the code itself, so its keys repeat through the table.
-    cdef int mask = key_mask(design.backend) if design.groups == LETTERS else TABLE_BYTES - 1
+    # Where a kernel indexes by the byte itself, the keys repeat through the table.
+    cdef int mask = TABLE_BYTES - 1 if design.kernel == PAIRS else key_mask(design.backend, design.kernel)
     for probe in range(PROBES):
         for index in range(TABLE_BYTES):
             if not bucket.counts[probe] or bucket.allowed[probe] >> (index & mask) & 1:

@@ -143,8 +143,9 @@ cdef class WordCursor(Cursor):
         cdef Scanner scanner = self.matcher.scanner
         if not scanner.is_bounded:
             return False
-        cdef uint32_t state = step(&scanner.automaton.transitions, self.walk.state, scanner.boundary)
-        cdef uint32_t output = scanner.states[state].output
+        cdef uint32_t output = scanner.states[
+            step(&scanner.automaton.transitions, self.walk.state, scanner.boundary)
+        ].output
         if output:
             self.rank = scanner.states[output].rank
         return output != 0
