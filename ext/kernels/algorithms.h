@@ -14,6 +14,7 @@
  */
 
 #define UNROLLED _Pragma("GCC unroll 16")
+#define PREFETCH_DISTANCE 2048
 
 INLINE uint64_t first_bits(size_t count)
 {
@@ -26,6 +27,13 @@ INLINE vec load_within(const uint8_t *bytes, size_t offset, size_t limit)
     if (offset + WIDTH <= limit)
         return load(bytes + offset);
     return offset < limit ? load_upto(bytes + offset, limit - offset) : splat(0);
+}
+
+/* A prefetch past the end of the text is harmless. */
+INLINE void prefetch(const uint8_t *bytes, int lines)
+{
+    UNROLLED for (int line = 0; line < lines; line++)
+        __builtin_prefetch((const void *)((uintptr_t)bytes + PREFETCH_DISTANCE + 64 * line));
 }
 
 /* Fold */
@@ -51,27 +59,44 @@ INLINE void load_chars(const uint8_t *text, int kind, size_t limit, vec *low, ve
                 low, page);
 }
 
+/* Looks up the characters in `busy` one by one, and returns the irregular ones. */
+INLINE uint64_t settle(const wg_fold_tables *tables, const uint8_t *text, int kind, uint64_t busy,
+                       uint8_t *codes)
+{
+    uint64_t irregular = 0;
+    for (; busy; busy &= busy - 1) {
+        int at = wg_lowest_bit(busy);
+        uint32_t point = kind == 2 ? ((const uint16_t *)text)[at] : ((const uint32_t *)text)[at];
+        codes[at] = (uint8_t)tables->cells[point >> 8][point & 0xFF];
+        irregular |= (uint64_t)(codes[at] == WG_IRREGULAR) << at;
+    }
+    return irregular;
+}
+
 INLINE uint64_t fold_vector(const wg_fold_tables *tables, const uint8_t *text, int kind,
                             size_t limit, uint8_t *codes)
 {
     vec low, page;
     load_chars(text, kind, limit, &low, &page);
     vec half = low & splat(0x80);
-    cond ascii = equal(page | half, splat(0)), unsettled = equal(splat(0), splat(1));
+    cond ascii = equal(page | half, splat(0));
     vec code = tables->keeps_ascii ? low : lookup128(tables->ascii, low);
-    /* Where a lookup is one instruction, a branch costs more than it saves. */
+    uint64_t busy = 0;
+    /* Where a lookup is one instruction, this branch costs more than it saves. */
     if (TABLE_SIZE == 64 || bits(~ascii)) {
         if (kind == 1) {
             code = blend(ascii, code, lookup128(tables->latin1, low));
         } else {
-            cond hot = equal(page, splat((uint8_t)(tables->hot_start >> 8))) &
-                       equal(half, splat(tables->hot_start & 0x80));
+            cond hot = equal((page ^ splat((uint8_t)(tables->hot_start >> 8))) |
+                                 (half ^ splat(tables->hot_start & 0x80)),
+                             splat(0));
             code = blend(ascii, code, blend(hot, lookup128(tables->hot, low), splat(0)));
-            unsettled = is_busy(tables, page) & ~(ascii | hot);
+            if (bits(~(ascii | hot)))
+                busy = bits(is_busy(tables, page) & ~(ascii | hot));
         }
     }
     store(codes, code);
-    return bits(unsettled | equal(code, splat(WG_IRREGULAR)));
+    return bits(equal(code, splat(WG_IRREGULAR))) | settle(tables, text, kind, busy, codes);
 }
 
 INLINE uint64_t fold_word(const wg_fold_tables *tables, const uint8_t *text, int kind,
@@ -89,36 +114,41 @@ INLINE uint64_t fold_word(const wg_fold_tables *tables, const uint8_t *text, int
 }
 
 INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restrict text, int kind,
-                     size_t count, uint8_t *restrict codes, uint64_t *restrict unsettled)
+                     size_t count, uint8_t *restrict codes, uint64_t *restrict irregular)
 {
     uint64_t any = 0;
     size_t at = 0;
-    for (; at + 64 <= count; at += 64)
-        any |= *unsettled++ = fold_word(tables, text + at * kind, kind, 64, codes + at);
+    for (; at + 64 <= count; at += 64) {
+        prefetch(text + at * kind, kind);
+        any |= *irregular++ = fold_word(tables, text + at * kind, kind, 64, codes + at);
+    }
     if (at < count)
-        any |= *unsettled = fold_word(tables, text + at * kind, kind, count - at, codes + at);
+        any |= *irregular = fold_word(tables, text + at * kind, kind, count - at, codes + at);
     return any != 0;
 }
 
 KERNEL int fold(const wg_fold_tables *tables, const void *text, int kind, size_t count,
-                uint8_t *codes, uint64_t *unsettled)
+                uint8_t *codes, uint64_t *irregular)
 {
     if (kind == 1)
-        return fold_kind(tables, text, 1, count, codes, unsettled);
+        return fold_kind(tables, text, 1, count, codes, irregular);
     if (kind == 2)
-        return fold_kind(tables, text, 2, count, codes, unsettled);
-    return fold_kind(tables, text, 4, count, codes, unsettled);
+        return fold_kind(tables, text, 2, count, codes, irregular);
+    return fold_kind(tables, text, 4, count, codes, irregular);
 }
 
-KERNEL void translate(const uint8_t table[256], const uint8_t *codes, size_t count,
-                      size_t readable, uint8_t *out)
+KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_t stride,
+                      size_t readable, void *restrict lanes)
 {
-    for (size_t at = 0; at < count; at += WIDTH) {
-        vec code = load_within(codes, at, readable), found = lookup128(table, code);
-        cond upper = overlap(code, splat(0x80));
-        if (TABLE_SIZE == 64 || bits(upper))
-            found = blend(upper, lookup128(table + 128, code), found);
-        store(out + at, found);
+    for (size_t at = 0; at < stride + WG_REACH; at += WIDTH) {
+        UNROLLED for (size_t lane = 0; lane < WG_LANES; lane++) {
+            vec code = load_within(codes, lane * stride + at, readable);
+            vec found = lookup128(table, code);
+            cond upper = overlap(code, splat(0x80));
+            if (TABLE_SIZE == 64 || bits(upper))
+                found = blend(upper, lookup128(table + 128, code), found);
+            store((uint8_t *)lanes + lane * WG_LANE_BYTES + at, found);
+        }
     }
 }
 
@@ -186,6 +216,7 @@ INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict
 {
     size_t passed = 0, at = 0;
     for (; at + 64 <= count && at + 64 + WG_WINDOW <= readable; at += 64) {
+        prefetch(codes + at, 1);
         *marks = pass_word(teddy, codes + at, 64 + WG_WINDOW, groups);
         passed += __builtin_popcountll(*marks++);
     }

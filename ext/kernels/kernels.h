@@ -14,6 +14,8 @@
 enum {
     WG_BLOCK = 4096,    /* starts judged at a time */
     WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
+    WG_LANES = 10,      /* about as many as x86-64 has registers for */
+    WG_LANE_BYTES = WG_BLOCK / WG_LANES / 64 * 64 + 128,
     WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */
     WG_WINDOW = 8,      /* codes that Teddy reads from each start */
@@ -27,6 +29,7 @@ typedef struct {
     uint8_t latin1[128];    /* U+80-FF, for text of one byte a character */
     uint8_t hot[128];       /* for wider text, the 128 code points from hot_start */
     uint8_t busy_pages[32]; /* pages with a code other than 0: see wg_mark_busy */
+    const uint32_t *const *cells; /* for busy pages: by page, then point; the code is the low byte */
     uint32_t hot_start;
     int keeps_ascii;        /* an ASCII byte serves as its own code */
 } wg_fold_tables;
@@ -58,10 +61,10 @@ typedef struct {
     uint8_t low[WG_BLOCK + 192], high[WG_BLOCK + 192];
 } wg_units;
 
-/* Writes a code for each of `count` characters, rounding up to 64. Those that it cannot settle,
- * irregular ones included, are set in `unsettled`. Returns whether there are any. */
+/* Writes a code for each of `count` characters, rounding up to 64, and which are irregular.
+ * Returns whether any is. */
 typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, int kind,
-                              size_t count, uint8_t *codes, uint64_t *unsettled);
+                              size_t count, uint8_t *codes, uint64_t *irregular);
 
 /* Sets in `marks` those of `count` starts that pass, and returns their number. It reads no more
  * than `readable` codes. */
@@ -77,9 +80,11 @@ typedef int (*wg_split_kernel)(const void *text, int kind, const uint8_t *codes,
 typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t count,
                                uint64_t *marks);
 
-/* Looks `count` codes up in `table`, rounding up to 64. Codes from `readable` on count as 0. */
-typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t count,
-                                    size_t readable, uint8_t *out);
+/* Looks codes up in `table`, for each of the lanes: lane n has WG_LANE_BYTES, and
+ * reads from n * stride to WG_REACH past its slice.
+ * Codes from `readable` on count as 0. */
+typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t stride,
+                                    size_t readable, void *lanes);
 
 /* The portable backend has a name and nothing else. */
 typedef struct {

@@ -6,11 +6,12 @@ one, and Chinese, Japanese and Korean ones have none (see syllables.pyx). A char
 itself has the code IRREGULAR, and no prefilter judges the text around it.
 """
 
-from libc.stdint cimport uint16_t
+from libc.string cimport memset
 
 from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
-from wordgate._core.kernels cimport IRREGULAR, is_syllable, lowest_bit, mark_busy, selected
-from wordgate._core.prefilter cimport mark_all
+from wordgate._core.kernels cimport IRREGULAR, is_syllable, mark_busy, selected
+from wordgate._core.prefilter cimport mark
+from wordgate._core.text cimport char_at
 
 cdef enum:
     ASCII = 128
@@ -18,11 +19,6 @@ cdef enum:
     PUNCTUATION_BLOCK = 0x2000
     FULLWIDTH_BLOCK = 0xFF00
     ASTRAL_PAGE = 0xFF  # where the kernels put every astral character
-
-ctypedef fused unit:
-    uint8_t
-    uint16_t
-    uint32_t
 
 
 cdef class Alphabet:
@@ -121,6 +117,7 @@ cdef class Alphabet:
         cdef FoldTables* tables = <FoldTables*>self.arena.take(1, sizeof(FoldTables))
         cdef uint32_t point, page, letter
         cdef uint8_t code
+        tables.cells = self.cells
         tables.hot_start = PUNCTUATION_BLOCK
         for letter in letters:
             if ASCII <= letter <= 0xFFFF:
@@ -145,40 +142,19 @@ cdef class Alphabet:
         return 0
 
     cdef bint encode(self, const Text* text, uint8_t* codes, uint64_t* irregular) noexcept nogil:
-        """Writes the codes of `text`; returns whether it wrote any bit of `irregular`."""
-        cdef size_t words = (text.length + 63) // 64
-        if self.kernel == NULL:
-            mark_all(irregular, text.length)
-        elif not self.kernel(self.tables, text.data, text.kind, text.length, codes, irregular):
-            return False
-        if text.kind == 1:
-            return settle(self.cells, <uint8_t*>text.data, words, codes, irregular)
-        if text.kind == 2:
-            return settle(self.cells, <uint16_t*>text.data, words, codes, irregular)
-        return settle(self.cells, <uint32_t*>text.data, words, codes, irregular)
-
-
-cdef inline bint settle(
-    Pages cells, unit* chars, size_t words, uint8_t* codes, uint64_t* bitmap
-) noexcept nogil:
-    """Looks up the characters set in `bitmap`, and leaves only the irregular ones set."""
-    cdef uint64_t unsettled, irregular, any_irregular = 0
-    cdef size_t word
-    cdef int bit
-    cdef uint8_t code
-    for word in range(words):
-        unsettled, irregular = bitmap[word], 0
-        while unsettled:
-            bit = lowest_bit(unsettled)
-            unsettled &= unsettled - 1
-            codes[bit] = code = <uint8_t>value_at(cells, chars[bit])
-            if code == IRREGULAR:
-                irregular |= <uint64_t>1 << bit
-        bitmap[word] = irregular
-        any_irregular |= irregular
-        chars += 64
-        codes += 64
-    return any_irregular != 0
+        """Writes the codes of `text`, and which are irregular. Returns whether any is."""
+        if self.kernel:
+            return self.kernel(self.tables, text.data, text.kind, text.length, codes, irregular)
+        cdef Pages cells = self.cells
+        cdef Text chars = text[0]
+        cdef bint found = False
+        memset(irregular, 0, (chars.length + 63) // 64 * sizeof(uint64_t))
+        for index in range(chars.length):
+            codes[index] = <uint8_t>value_at(cells, char_at(&chars, index))
+            if codes[index] == IRREGULAR:
+                mark(irregular, index)
+                found = True
+        return found
 
 
 cdef list letters_by_frequency(Patterns patterns):

@@ -5,6 +5,8 @@ cdef extern from "kernels.h" nogil:
     enum:
         BLOCK "WG_BLOCK"
         REACH "WG_REACH"
+        LANES "WG_LANES"
+        LANE_BYTES "WG_LANE_BYTES"
         GRAM "WG_GRAM"
         IRREGULAR "WG_IRREGULAR"
         WINDOW "WG_WINDOW"
@@ -16,6 +18,7 @@ cdef extern from "kernels.h" nogil:
         uint8_t ascii[128]
         uint8_t latin1[128]
         uint8_t hot[128]
+        const uint32_t* const* cells
         uint32_t hot_start
         bint keeps_ascii
 
@@ -45,7 +48,7 @@ cdef extern from "kernels.h" nogil:
         const void*, const Units*, size_t, uint64_t*
     ) noexcept nogil
     ctypedef void (*TranslateKernel "wg_translate_kernel")(
-        const uint8_t*, const uint8_t*, size_t, size_t, uint8_t*
+        const uint8_t*, const uint8_t*, size_t, size_t, void*
     ) noexcept nogil
     ctypedef bint (*FoldKernel "wg_fold_kernel")(
         const FoldTables*, const void*, int, size_t, uint8_t*, uint64_t*

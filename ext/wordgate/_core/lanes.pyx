@@ -7,7 +7,7 @@ its budget; both only add candidates.
 
 from libc.string cimport memcpy
 
-from wordgate._core.kernels cimport BLOCK, selected
+from wordgate._core.kernels cimport LANE_BYTES, LANES, selected
 
 
 cdef extern from *:
@@ -18,8 +18,6 @@ cdef extern from *:
 cdef enum:
     LENGTH_SHIFT = 27
     OFFSET_MASK = (1 << LENGTH_SHIFT) - 1
-    LANES = 10  # as many as x86-64 has registers for
-    LANE_BYTES = BLOCK // LANES // 64 * 64 + 128
     OVERLAP_STEPS = 4
     # The budget, in transitions.
     BASE_BUDGET = 1 << 19
@@ -80,16 +78,13 @@ cdef class Lanes:
     ) noexcept nogil:
         """Adds to `marks`; returns 0 if it added nothing."""
         cdef uint8_t[LANES][LANE_BYTES] columns
-        cdef size_t stride = (readable + LANES - 1) // LANES, lane, first, at
-        for lane in range(LANES):
-            first = min(lane * stride, readable)
-            if self.kernel:
-                self.kernel(
-                    self.columns, codes + first, stride + REACH, readable - first, columns[lane]
-                )
-                continue
-            for at in range(stride + REACH):
-                columns[lane][at] = self.columns[codes[first + at]] if first + at < readable else 0
+        cdef size_t stride = (readable + LANES - 1) // LANES, lane, at
+        if self.kernel:
+            self.kernel(self.columns, codes, stride, readable, columns)
+        else:
+            for lane in range(LANES):
+                for at in range(lane * stride, (lane + 1) * stride + REACH):
+                    columns[lane][at - lane * stride] = self.columns[codes[at] if at < readable else 0]
 
         cdef Slices slices = Slices(&columns[0][0], stride, marks, 0)
         cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0, s8 = 0, s9 = 0

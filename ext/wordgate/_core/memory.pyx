@@ -34,15 +34,17 @@ cdef class Arena:
 
     cdef void* take(self, size_t count, size_t size) except NULL:
         cdef size_t wanted = count * size
-        cdef char* block = <char*>PyMem_RawCalloc(1, sizeof(void*) + CACHE_LINE + wanted)
+        # Big tables are read at random, so address translation is much of their cost.
+        cdef size_t unit = HUGE_PAGE if wanted >= HUGE_PAGE else CACHE_LINE
+        cdef char* block = <char*>PyMem_RawCalloc(1, sizeof(void*) + unit + wanted)
         if block == NULL:
             raise MemoryError()
         (<void**>block)[0] = self.newest
         self.newest = block
-        if wanted >= 2 * HUGE_PAGE:
-            # Big tables are read at random, so address translation is much of their cost.
-            prefer_huge_pages(align(block, HUGE_PAGE), (wanted // HUGE_PAGE - 1) * HUGE_PAGE)
-        return align(block + sizeof(void*), CACHE_LINE)
+        block = align(block + sizeof(void*), unit)
+        if unit == HUGE_PAGE:
+            prefer_huge_pages(block, wanted // HUGE_PAGE * HUGE_PAGE)
+        return block
 
     def __dealloc__(self):
         cdef void* block
