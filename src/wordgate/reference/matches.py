@@ -4,11 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
-
-class Match(NamedTuple):
-    entry: str
-    start: int
-    end: int
+from wordgate import Match
 
 
 class Occurrence(NamedTuple):

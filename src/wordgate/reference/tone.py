@@ -3,33 +3,34 @@
 import re
 from collections.abc import Iterable
 
+from wordgate import Tone
 from wordgate.reference.folds import fold_text, unmarked_caseless
 
 SHORT_PIECE = 5  # a piece with fewer tokens than this is short
 KEYWORDS = {
-    "Professional": "please|thank you|kindly|regards|sincerely",
-    "Casual": "hey|cool|awesome|yeah|nah",
-    "Friendly": "hi|hello|thanks|appreciate",
-    "Formal": "furthermore|moreover|consequently|therefore",
+    Tone.PROFESSIONAL: "please|thank you|kindly|regards|sincerely",
+    Tone.CASUAL: "hey|cool|awesome|yeah|nah",
+    Tone.FRIENDLY: "hi|hello|thanks|appreciate",
+    Tone.FORMAL: "furthermore|moreover|consequently|therefore",
 }
 
 
 class ToneValidator:
-    def __init__(self, allowed_tones: Iterable[str]) -> None:
+    def __init__(self, allowed_tones: Iterable[Tone]) -> None:
         self.allowed_tones = tuple(allowed_tones)
 
     def blocks(self, text: str) -> bool:
         return self.detect(text) not in self.allowed_tones
 
-    def detect(self, text: str) -> str:
+    def detect(self, text: str) -> Tone:
         text = fold_text(text, unmarked_caseless)
         pieces = _java_split(r"[.!?]", text)
         if "!" in text and any(len(_java_split(r"\s+", piece)) < SHORT_PIECE for piece in pieces):
-            return "Excited"
+            return Tone.EXCITED
         for tone, keywords in KEYWORDS.items():
             if re.search(rf"\b(?:{keywords})\b", text, re.ASCII):
                 return tone
-        return "Neutral"
+        return Tone.NEUTRAL
 
 
 def _java_split(pattern: str, text: str) -> list[str]:
