@@ -104,4 +104,5 @@ def misses(figures: Sequence[Figure]) -> str:
 
 def summary(figures: Sequence[Figure]) -> str:
     sections = [f"### {name}\n\n{table(rows)}" for name, rows in by_table(figures).items()]
-    return "\n\n".join([*sections, "### Summary", headline(figures), misses(figures)]) + "\n"
+    sections += "### Summary", headline(figures), misses(figures)
+    return "\n\n".join(filter(None, sections)) + "\n"
