@@ -8,6 +8,7 @@ from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard, Stream, WordGuard
 from wordgate.guards.combination import all_of, any_of
 from wordgate.guards.entries import read_words
+from wordgate.guards.keyword import KeywordFilter
 from wordgate.guards.profanity import ProfanityFilter
 from wordgate.guards.results import Match, Result
 from wordgate.guards.tone import Tone, ToneValidator
@@ -16,6 +17,7 @@ from wordgate.guards.word_filter import WordFilter
 __all__ = [
     "ConfigError",
     "Guard",
+    "KeywordFilter",
     "Match",
     "Policy",
     "ProfanityFilter",

@@ -26,9 +26,8 @@ class Kind(Enum):
     OTHER = "?"
 
 
-_UNSPACED = "Han Hiragana Katakana Hangul Thai Lao Khmer Myanmar".split()  # noqa: SIM905
+_UNSPACED = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar")
 _SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Latin", "Cyrillic", "Greek")}
-_SCRIPTS |= {name: regex.compile(rf"\p{{{name}}}") for name in _UNSPACED}
 _KINDS = {
     Kind.MARK: regex.compile(r"\p{M}"),
     Kind.UNSPACED: regex.compile(
@@ -46,13 +45,18 @@ _KINDS = {
 _RESPELLED = {**dict.fromkeys("‐‒–−", "-"), **dict.fromkeys("’ʼ", "'")}
 _WHITESPACE = regex.compile(r"\p{White_Space}")
 _UNFOLDED = "™℠\u0345"  # each would turn into letters and join the word before it
-_ACCENT = regex.compile(r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]")
-_CYRILLIC_MARKS = "\u0306\u0308"  # й, ё, ї
-_SYLLABLE = regex.compile(
-    r"\p{hst=L}\p{hst=V}|\p{hst=V}\p{hst=T}"
-    r"|[เ-ไ][ก-ฮ]|(?![ะาๅ])\p{Thai}[ะาๅ]"
-    r"|(?![ゃゅょ])\p{Hiragana}[ゃゅょ]|(?![ャュョ])\p{Katakana}[ャュョ]"
+ACCENT = regex.compile(r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]")
+CYRILLIC_MARKS = "\u0306\u0308"  # й, ё, ї
+# Letters that make one syllable: what comes first, and what joins it.
+SYLLABLE_JOINS = (
+    (r"\p{hst=L}", r"\p{hst=V}"),
+    (r"\p{hst=V}", r"\p{hst=T}"),
+    ("[เ-ไ]", "[ก-ฮ]"),
+    (r"(?![ะาๅ])\p{Thai}", "[ะาๅ]"),
+    (r"(?![ゃゅょ])\p{Hiragana}", "[ゃゅょ]"),
+    (r"(?![ャュョ])\p{Katakana}", "[ャュョ]"),
 )
+_SYLLABLE = regex.compile("|".join(map("".join, SYLLABLE_JOINS)))
 TAGS = range(0xE0020, 0xE007F)
 
 
@@ -98,7 +102,7 @@ def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph
         elif pieces := fold(shown, disguises):
             after_lower_case = "a" <= shown <= "z"
         for piece in pieces:
-            if glyphs and (piece.kind is Kind.MARK or _SYLLABLE.fullmatch(last + piece.char)):
+            if glyphs and _attaches(piece, last, glyphs[-1].base):
                 glyphs[-1].end = index + 1
                 if not (disguises and _is_decoration(piece, glyphs[-1].base)):
                     glyphs[-1].marks += piece.char
@@ -114,10 +118,10 @@ def fold(char: str, disguises: bool) -> tuple[Piece, ...]:
     folded = char if char in _UNFOLDED else caseless(char)
     parts = "".join(part if _kind(part) is Kind.OTHER else nfd(part) for part in folded)
     parts = _WHITESPACE.sub(" ", parts)
-    return tuple(_piece(_RESPELLED.get(part, part), disguises) for part in parts)
+    return tuple(piece_of(_RESPELLED.get(part, part), disguises) for part in parts)
 
 
-def _piece(char: str, disguises: bool) -> Piece:
+def piece_of(char: str, disguises: bool) -> Piece:
     kind = _kind(char)
     script = next((name for name, has in _SCRIPTS.items() if has.match(char)), "other")
     if not disguises or kind not in (Kind.LETTER, Kind.DIGIT, Kind.SPACER, Kind.OTHER):
@@ -133,9 +137,14 @@ def _kind(char: str) -> Kind:
     return next(kind for kind, has in _KINDS.items() if has.match(char))
 
 
+def _attaches(piece: Piece, last: str, base: Piece) -> bool:
+    in_syllable = base.kind is Kind.UNSPACED and _SYLLABLE.fullmatch(last + piece.char)
+    return piece.kind is Kind.MARK or bool(in_syllable)
+
+
 def _is_decoration(mark: Piece, base: Piece) -> bool:
     if base.kind not in (Kind.LETTER, Kind.UNSPACED) or base.script in ("Latin", "none"):
         return True
-    if base.script == "Cyrillic" and mark.char in _CYRILLIC_MARKS:
+    if base.script == "Cyrillic" and mark.char in CYRILLIC_MARKS:
         return False
-    return bool(_ACCENT.match(mark.char))
+    return bool(ACCENT.match(mark.char))

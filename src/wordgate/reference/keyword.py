@@ -16,6 +16,7 @@ from wordgate.reference.matches import Occurrence, WordGuard
 # Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
 _LETTER_GAP = re.compile(r"[ .-]*|\?")
 _WORD_GAP = re.compile(r" +|-")
+_BLANK = (Kind.SPACE, Kind.MARK)  # a mark is a glyph only when nothing comes before it
 _ONE_LETTER_WORDS = ("a", "i", "u")
 
 
@@ -70,8 +71,8 @@ class _Entries:
 
     def _add(self, glyphs: list[Glyph], rank: int) -> None:
         node = self.root
-        for is_space, group in groupby(glyphs, lambda glyph: glyph.base.kind is Kind.SPACE):
-            if is_space:
+        for is_blank, group in groupby(glyphs, lambda glyph: glyph.base.kind in _BLANK):
+            if is_blank:
                 continue
             if node.depth:
                 node = node.children.setdefault(" ", _Node(" ", None, node.depth + 1))
@@ -193,7 +194,21 @@ class _Search:
             run = list(group)
             if len(run) < 3 and any(step.repeats for step in run):
                 return False  # good, for god
-        return not any(step.gap for step in word) or _is_spaced_singly(word)
+        return not any(step.gap for step in word) or self._is_spaced_singly(word)
+
+    def _is_spaced_singly(self, word: list[_Step]) -> bool:
+        """Whether each stretch between gaps is one glyph: once, or three or more times."""
+        stretches: list[list[_Step]] = [[]]
+        for step in word:
+            if step.gap:
+                stretches.append([])
+            stretches[-1].append(step)
+        return all(
+            len(steps) != 2
+            and len({step.node.key for step in steps}) == 1
+            and len({glyph.key for glyph in self.glyphs[steps[0].at : steps[-1].at + 1]}) == 1
+            for steps in stretches
+        )
 
     def _is_edge(self, step: _Step, side: int, spaced: bool) -> bool:
         """Whether a match may start (`side` is -1) or end (+1) at this step."""
@@ -227,13 +242,3 @@ class _Search:
 
 def _is_letter(node: _Node) -> bool:
     return node.base is not None and node.base.kind is Kind.LETTER
-
-
-def _is_spaced_singly(word: list[_Step]) -> bool:
-    """Whether each stretch between gaps is one letter: once, or three or more times."""
-    stretches: list[list[str]] = [[]]
-    for step in word:
-        if step.gap:
-            stretches.append([])
-        stretches[-1].append(step.node.key)
-    return all(len(keys) != 2 and len(set(keys)) == 1 for keys in stretches)

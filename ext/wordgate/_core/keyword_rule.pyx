@@ -1,0 +1,484 @@
+"""KeywordFilter's rule, a glyph at a time. wordgate.reference.keyword states it more simply.
+
+A glyph may be read in several ways: `1` is a digit, an `i` or an `l`, and `|` may also be a gap.
+So every attempt to spell an entry is carried along at once, and attempts that come to the same
+spelling are merged. Their number then depends on the list alone, and no glyph is read twice.
+"""
+
+from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
+from libc.stdint cimport uint64_t
+from libc.string cimport memcmp, memmove
+
+from wordgate._core.glyph_trie cimport (
+    ENDS_ALLOWED, ENDS_ENTRY, LEADS_TO_ALLOWED, MAY_REPEAT, NO_RANK, ONWARD_LOOKALIKE,
+    ONWARD_OTHER, ONWARD_SPACE, ROOT, THIRD_OR_LATER, Lookalike, Node, child_of
+)
+from wordgate._core.glyphs cimport (
+    DIGIT, EMPHASIS, HYPHEN, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SCRIPTS, SPACE, SPACER,
+    TAG_OFFSET, UNSPACED, Glyph, add_piece, glyph_at, in_word, is_tag, look_of, pieces_of,
+    start_reading
+)
+from wordgate._core.kernels cimport lowest_bit
+from wordgate._core.text cimport char_at
+
+cdef enum Gap:
+    NO_GAP
+    ONLY_EMPHASIS
+    SPACES
+    ONE_HYPHEN  # the widest that separates the words of a phrase
+    SPACERS
+    ONE_SYMBOL
+    TOO_WIDE
+
+# Spelling.flags
+cdef enum:
+    STAND_IN = 1
+    DIGIT_STANDS_IN = 2
+    STAR_STANDS_IN = 4
+    REPEATED = 8  # the last letter has come more often than in the entry
+    JOINED = 16  # two different glyphs had no gap between them
+    SPACED = 32  # two letters had one; between words, this is said of the word before
+    IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
+
+cdef enum:
+    MIXED = 0x7FFFFFFF  # a Spelling.sort
+    VOWELS = 1 << 0 | 1 << 4 | 1 << 8 | 1 << 14 | 1 << 20
+    BUCKETS = 64
+
+cdef enum Answer:
+    NO
+    YES
+    NOT_YET
+
+
+# One glyph being offered to the attempts. Those that it leads to are chained in buckets.
+cdef struct Step:
+    Search* search
+    const Glyph* glyph
+    uint32_t looks
+    int own_script  # whose letters it cannot stand in for
+    uint64_t buckets_used
+    Py_ssize_t buckets[BUCKETS]
+
+
+cdef void begin_search(Search* search, GlyphTrie entries, bint reveals_tags) noexcept nogil:
+    start_reading(&search.reader, &entries.characters.tables, entries.disguises)
+    search.trie, search.reveals_tags, search.rank = &entries.trie, reveals_tags, NO_RANK
+    search.saw_tag = search.at_end = search.out_of_memory = search.unjudged = False
+    search.blocked = search.logs = False
+    search.stepped = search.attempt_count = search.attempt_capacity = search.place = 0
+    search.log_count = search.log_capacity = 0
+    search.attempts, search.log = NULL, NULL
+
+
+cdef void copy_search(Search* copy, const Search* search) noexcept nogil:
+    """Of a search that keeps no log."""
+    copy[0] = search[0]
+    copy.attempts, copy.attempt_count, copy.attempt_capacity = NULL, 0, 0
+    for index in range(search.attempt_count):
+        add_attempt(copy, search.attempts[index])
+
+
+cdef void free_search(Search* search) noexcept nogil:
+    PyMem_RawFree(search.attempts)
+    PyMem_RawFree(search.log)
+
+
+cdef void skip_ahead(Search* search) noexcept nogil:
+    """For a search with no attempts, before it reads two letters, of which the first is context."""
+    start_reading(&search.reader, search.reader.tables, search.reader.disguises)
+    search.stepped = 1
+
+
+cdef Py_ssize_t read_text(
+    Search* search, const Text* text, Py_ssize_t offset, Py_ssize_t start, Py_ssize_t last_start
+) noexcept nogil:
+    """Reads from `start` until all that begins by `last_start` is settled; returns where it stops.
+
+    `offset` is that of `text` in the whole of a stream.
+    """
+    cdef Reader* reader = &search.reader
+    cdef uint32_t point, count, at
+    cdef const uint32_t* pieces
+    cdef Glyph* glyph
+    cdef bint hidden, may_be_l
+    cdef Py_ssize_t index
+    for index in range(start, text.length):
+        point, hidden = char_at(text, index), False
+        if is_tag(point) and reader.disguises:
+            search.saw_tag, hidden = True, search.reveals_tags
+            point -= TAG_OFFSET if hidden else 0
+        count = pieces_of(reader.tables, &point, &pieces)
+        may_be_l = point == c"I" and reader.after_lower_case and reader.disguises
+        if count and not may_be_l:
+            reader.after_lower_case = c"a" <= point <= c"z"
+        for at in range(count):
+            glyph = add_piece(reader, pieces[at], (offset + index) << PIECE_BITS | at, hidden)
+            if glyph != NULL:
+                if may_be_l:
+                    glyph.script, glyph.looks = NO_SCRIPT, look_of(c"i") | look_of(c"l")
+                catch_up(search)
+        if search.blocked:
+            return index + 1
+        if index > last_start and search.attempt_count == 0 and search.stepped < reader.count:
+            if glyph_at(reader, search.stepped).place >> PIECE_BITS > offset + last_start:
+                return index + 1
+    return text.length
+
+
+cdef void read_end(Search* search) noexcept nogil:
+    search.at_end = True
+    catch_up(search)
+    search.blocked |= search.rank != NO_RANK
+
+
+cdef Py_ssize_t first_unsafe(const Search* search, Py_ssize_t length) noexcept nogil:
+    """The first of the `length` characters read so far that could still be part of a match."""
+    cdef Py_ssize_t index, place = length << PIECE_BITS
+    cdef const Glyph* glyph
+    if search.stepped < search.reader.count:
+        glyph = glyph_at(&search.reader, search.stepped)
+        if search.unjudged or may_start(search.trie, glyph):
+            place = glyph.place
+    for index in range(search.attempt_count):
+        place = min(place, search.attempts[index].place)
+    if search.rank != NO_RANK:
+        place = min(place, search.place)
+    return place >> PIECE_BITS
+
+
+cdef inline bint may_start(const Trie* trie, const Glyph* unfinished) noexcept nogil:
+    if unfinished.kind == SPACE:
+        return False
+    if unfinished.kind == LETTER or unfinished.kind == UNSPACED or unfinished.looks:
+        return True
+    return trie.starts_with_marked_symbol or child_of(trie, ROOT, unfinished.key) != ROOT
+
+
+cdef inline void catch_up(Search* search) noexcept nogil:
+    """Takes each finished glyph, unless the end of a spaced word needs more text to judge."""
+    while not (search.unjudged and not judge_ends(search)):
+        if search.stepped >= search.reader.count - (not search.at_end):
+            break
+        take_glyph(search, search.stepped)
+        search.stepped += 1
+        search.unjudged = search.attempt_count != 0 or search.rank != NO_RANK
+
+
+cdef inline const Glyph* neighbour(const Search* search, Py_ssize_t number) noexcept nogil:
+    return glyph_at(&search.reader, number) if 0 <= number < search.reader.count else NULL
+
+
+cdef inline bint is_boundary(const Glyph* glyph, const Glyph* beside) noexcept nogil:
+    return beside == NULL or not in_word(beside) or glyph.hidden and not beside.hidden
+
+
+cdef inline bint needs_boundary(const Node* node) noexcept nogil:
+    return node.kind == LETTER or node.kind == DIGIT
+
+
+# Spelling
+
+
+cdef inline void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
+    cdef const Glyph* glyph = glyph_at(&search.reader, number)
+    cdef const Glyph* before = neighbour(search, number - 1)
+    cdef bint may_begin = not in_word(glyph) or is_boundary(glyph, before)
+    cdef Py_ssize_t index, earlier = search.attempt_count
+    if not (earlier or may_begin):
+        return
+    cdef Step step
+    step.search, step.glyph, step.looks, step.buckets_used = search, glyph, glyph.looks, 0
+    step.own_script = glyph.script if glyph.kind == LETTER else NO_SCRIPT
+
+    cdef int kind = glyph.kind
+    cdef const Glyph* after = neighbour(search, number + 1)
+    if kind == EMPHASIS and not search.reader.disguises:
+        kind = OTHER
+    elif kind == EMPHASIS and before != NULL and after != NULL and before.kind == after.kind:
+        if before.kind == SPACE:  # a bullet or a product
+            kind = OTHER
+        elif before.kind == LETTER and glyph.base == c"*":
+            step.looks = VOWELS
+
+    cdef Attempt attempt
+    for index in range(earlier):
+        attempt = search.attempts[index]
+        if attempt.spelling.run or attempt.spelling.gap != NO_GAP:
+            spell_on(&step, &attempt)
+        if pass_over(&attempt.spelling, kind, search.reader.disguises):
+            keep(&step, &attempt.spelling, attempt.place)
+    if may_begin:
+        attempt.spelling, attempt.place = Spelling(ROOT, 0, 0, 0, 0, NO_GAP, 0), glyph.place
+        spell_on(&step, &attempt)
+    search.attempt_count -= earlier
+    if earlier and search.attempt_count:
+        memmove(search.attempts, search.attempts + earlier, search.attempt_count * sizeof(Attempt))
+
+
+cdef inline bint pass_over(Spelling* spelling, int kind, bint disguises) noexcept nogil:
+    """Adds a glyph to the gap; returns whether the attempt survives that."""
+    cdef int gap = spelling.gap
+    if kind == EMPHASIS:
+        gap = max(gap, <int>ONLY_EMPHASIS)
+    elif kind == SPACE and gap <= SPACES:
+        gap = SPACES
+    elif kind == HYPHEN and gap < SPACES:
+        gap = ONE_HYPHEN
+    elif kind == SPACE or kind == HYPHEN or kind == SPACER:
+        gap = SPACERS if gap <= SPACERS else TOO_WIDE
+    elif kind == OTHER and gap < SPACES:
+        gap = ONE_SYMBOL
+    else:
+        return False
+    spelling.gap = gap
+    if gap == TOO_WIDE:
+        return False
+    if spelling.run == 0:
+        return gap <= ONE_HYPHEN or spelling.flags & SPACED
+    if gap == ONLY_EMPHASIS:
+        return True
+    return disguises and not spelling.flags & JOINED and spelling.stretch != 2
+
+
+cdef inline void spell_on(Step* step, const Attempt* attempt) noexcept nogil:
+    """Reads the glyph as each letter that may come next, and as the last letter again."""
+    cdef const Trie* trie = step.search.trie
+    cdef uint32_t parent = attempt.spelling.node, letters
+    cdef const Node* node = &trie.nodes[parent]
+    cdef uint64_t key = step.glyph.key
+    cdef const Lookalike* lookalike
+    if c"a" <= key <= c"z":
+        letters = look_of(key) | step.looks
+    else:
+        letters = step.looks
+        if node.onward & ONWARD_OTHER and step.glyph.kind != SPACE:
+            read_as(step, attempt, child_of(trie, parent, key))
+    letters &= node.onward
+    while letters:
+        read_as(step, attempt, child_of(trie, parent, c"a" + lowest_bit(letters)))
+        letters &= letters - 1
+    if node.onward & ONWARD_LOOKALIKE and step.looks & trie.foreign_looks[step.own_script]:
+        for index in range(trie.lookalike_count):
+            lookalike = &trie.lookalikes[index]
+            if lookalike.looks & step.looks and lookalike.script != step.own_script:
+                read_as(step, attempt, child_of(trie, parent, lookalike.key))
+    if node.flags & MAY_REPEAT and step.search.reader.disguises:
+        if node.key == key or node.looks & step.looks and node.script != step.own_script:
+            read_as(step, attempt, parent)
+
+
+cdef void read_as(Step* step, const Attempt* attempt, uint32_t target) noexcept nogil:
+    if target == ROOT:
+        return
+    cdef Search* search = step.search
+    cdef const Glyph* glyph = step.glyph
+    cdef const Node* node = &search.trie.nodes[target]
+    cdef const Glyph* before = neighbour(search, search.stepped - 1)
+    cdef Spelling now = attempt.spelling
+    cdef uint32_t sort = glyph.script if glyph.kind == LETTER else SCRIPTS + glyph.base
+    cdef bint same_letter = search.trie.nodes[now.node].key == node.key
+    if now.node == ROOT:
+        if needs_boundary(node) and not is_boundary(glyph, before):
+            return
+        if spacing_goes_on(search, search.stepped, -1) == YES:
+            now.flags = IN_SPACED_RUN
+    elif now.run == 0:
+        now.flags = 0
+    else:
+        if now.gap >= SPACES:
+            now.flags, now.stretch = now.flags | SPACED, 0
+        elif not (same_letter and now.gap == NO_GAP and glyph.key == before.key):
+            now.flags |= JOINED
+        if now.flags & SPACED and now.flags & (JOINED | IN_SPACED_RUN):
+            return
+        if sort != now.sort:
+            sort = MIXED
+        if target == now.node:
+            now.flags |= REPEATED
+        elif not same_letter:
+            if now.flags & REPEATED and now.run < 3:
+                return
+            now.flags, now.run = now.flags & ~REPEATED, 0
+    if glyph.key != node.key:
+        now.flags |= STAND_IN
+        now.flags |= DIGIT_STANDS_IN if glyph.kind == DIGIT else 0
+        now.flags |= STAR_STANDS_IN if glyph.base == c"*" else 0
+    now.node, now.sort, now.gap = target, sort, NO_GAP
+    now.run += now.run < 3
+    now.stretch += now.stretch < 3
+    now.letters += now.letters < 3 and glyph.kind == LETTER
+    keep(step, &now, attempt.place)
+
+
+cdef inline void keep(Step* step, const Spelling* spelling, Py_ssize_t place) noexcept nogil:
+    """Of two attempts with one spelling, the one that began first stays."""
+    cdef Search* search = step.search
+    cdef uint32_t bucket = spelling.node % BUCKETS
+    cdef Py_ssize_t first = step.buckets[bucket] if step.buckets_used >> bucket & 1 else -1
+    cdef Py_ssize_t index = first
+    while index >= 0:
+        if memcmp(&search.attempts[index].spelling, spelling, sizeof(Spelling)) == 0:
+            search.attempts[index].place = min(search.attempts[index].place, place)
+            return
+        index = search.attempts[index].next_in_bucket
+    if add_attempt(search, Attempt(spelling[0], place, first)):
+        step.buckets[bucket] = search.attempt_count - 1
+        step.buckets_used |= <uint64_t>1 << bucket
+
+
+cdef inline bint add_attempt(Search* search, Attempt attempt) noexcept nogil:
+    cdef Py_ssize_t count = search.attempt_count
+    cdef void** attempts = <void**>&search.attempts
+    if not make_room(search, attempts, count, &search.attempt_capacity, sizeof(Attempt)):
+        return False
+    search.attempts[count] = attempt
+    search.attempt_count += 1
+    return True
+
+
+cdef inline bint make_room(
+    Search* search, void** items, Py_ssize_t count, Py_ssize_t* capacity, size_t size
+) noexcept nogil:
+    """For one more item. Without memory the search fails closed."""
+    cdef void* moved
+    if count == capacity[0]:
+        moved = PyMem_RawRealloc(items[0], (2 * count + 16) * size)
+        if moved == NULL:
+            search.out_of_memory = search.blocked = True
+            return False
+        items[0], capacity[0] = moved, 2 * count + 16
+    return True
+
+
+# Judging
+
+
+cdef bint judge_ends(Search* search) noexcept nogil:
+    """Ends the words and entries that the last glyph can end. False if that needs more text."""
+    cdef Py_ssize_t index, count = search.attempt_count, number = search.stepped - 1
+    cdef const Glyph* glyph = glyph_at(&search.reader, number)
+    cdef const Node* node
+    cdef Attempt attempt
+    cdef Answer goes_on = NO
+    cdef Py_ssize_t allowed_from = -1
+    for index in range(count):
+        attempt = search.attempts[index]
+        if attempt.spelling.flags & SPACED and attempt.spelling.gap == NO_GAP:
+            if search.trie.nodes[attempt.spelling.node].flags & ENDS_ENTRY:
+                goes_on = spacing_goes_on(search, number, +1)
+    if goes_on == NOT_YET:
+        return False
+
+    for index in range(count):
+        attempt = search.attempts[index]
+        node = &search.trie.nodes[attempt.spelling.node]
+        if not (node.flags & ENDS_ENTRY or node.onward & ONWARD_SPACE):
+            continue
+        if attempt.spelling.gap != NO_GAP or not is_believable(&attempt.spelling, node, glyph):
+            continue
+        if node.flags & ENDS_ENTRY and ends_entry(search, &attempt.spelling, node, goes_on):
+            if node.rank != NO_RANK:
+                report(search, Occurrence(attempt.place, glyph.end, glyph.place, node.rank))
+            if node.flags & ENDS_ALLOWED and not 0 <= allowed_from < attempt.place:
+                allowed_from = attempt.place
+        if node.onward & ONWARD_SPACE:
+            attempt.spelling = Spelling(
+                child_of(search.trie, attempt.spelling.node, c" "),
+                0, 0, 0, 0, NO_GAP, attempt.spelling.flags & SPACED,
+            )
+            add_attempt(search, attempt)
+    if allowed_from >= 0:
+        report(search, Occurrence(allowed_from, glyph.end, glyph.place, NO_RANK))
+    if search.rank != NO_RANK and not may_be_excused(search):
+        search.blocked = True
+    search.unjudged = False
+    return True
+
+
+cdef inline bint is_believable(
+    const Spelling* word, const Node* node, const Glyph* last
+) noexcept nogil:
+    return not (
+        word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55
+        or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
+        or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
+        or last.base == c"!" and last.key != node.key  # tax!
+        or word.flags & REPEATED and word.run < 3  # good, for god
+        or word.flags & SPACED and word.stretch == 2
+    )
+
+
+cdef inline bint ends_entry(
+    const Search* search, const Spelling* word, const Node* node, Answer spacing_goes_on
+) noexcept nogil:
+    cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
+    if needs_boundary(node) and not is_boundary(glyph, neighbour(search, search.stepped)):
+        return False
+    if not word.flags & SPACED:
+        return True
+    # Two spaced letters, as in `x.x`, meet by chance too often.
+    return spacing_goes_on == NO and (node.flags & THIRD_OR_LATER or glyph.kind == UNSPACED)
+
+
+cdef inline Answer spacing_goes_on(
+    const Search* search, Py_ssize_t number, int side
+) noexcept nogil:
+    """Whether single letters beside glyph `number` make a longer word of a spaced one."""
+    cdef const Glyph* spacer = neighbour(search, number - side)
+    cdef const Glyph* gap = neighbour(search, number + side)
+    cdef const Glyph* letter
+    cdef const Glyph* beyond
+    cdef int distance
+    if glyph_at(&search.reader, number).kind == UNSPACED:
+        return YES if gap != NULL and gap.kind == UNSPACED else NO
+    for distance in range(2, 5, 2):
+        if spacer == NULL or gap == NULL or gap.base != spacer.base:
+            return NO
+        if in_word(gap) or gap.kind == UNSPACED:
+            return NO
+        letter = neighbour(search, number + side * distance)
+        beyond = neighbour(search, number + side * (distance + 1))
+        if letter != NULL and letter.kind != LETTER:
+            return NO
+        if beyond == NULL and side > 0 and not search.at_end:
+            return NOT_YET
+        if letter == NULL or beyond != NULL and (in_word(beyond) or beyond.base == c"'"):
+            return NO
+        if distance > 2 or letter.key not in (c"a", c"i", c"u"):  # one of these may be a word
+            return YES
+        gap = beyond
+    return NO
+
+
+cdef void report(Search* search, Occurrence found) noexcept nogil:
+    """An allowed phrase comes after the blocked entries that end with it.
+
+    What excuses the first occurrence excuses the later ones too, so a verdict needs only that.
+    """
+    cdef Py_ssize_t index = search.log_count
+    if not search.logs:
+        if found.rank == NO_RANK:
+            if found.place <= search.place:
+                search.rank = NO_RANK
+        elif search.rank == NO_RANK or found.place < search.place:
+            search.place, search.rank = found.place, found.rank
+        return
+    while index and search.log[index - 1].last_place == found.last_place:
+        index -= 1
+        if search.log[index].rank == found.rank:
+            search.log[index].place = min(search.log[index].place, found.place)
+            return
+    index = search.log_count
+    if make_room(search, <void**>&search.log, index, &search.log_capacity, sizeof(Occurrence)):
+        search.log[index] = found
+        search.log_count += 1
+
+
+cdef bint may_be_excused(const Search* search) noexcept nogil:
+    cdef Attempt attempt
+    for attempt in search.attempts[:search.attempt_count]:
+        if attempt.place <= search.place:
+            if search.trie.nodes[attempt.spelling.node].flags & LEADS_TO_ALLOWED:
+                return True
+    return False

@@ -1,0 +1,222 @@
+"""KeywordFilter on the shared pipeline.
+
+The scanner proposes each place where an entry's first word is written plainly, and `oddities`
+each place where one may be disguised. The rule reads the original text around those, once.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.stdlib cimport qsort
+
+from wordgate._core.glyph_trie cimport NO_RANK, ROOT, GlyphTrie
+from wordgate._core.glyphs cimport PIECE_BITS, glyph_at, is_tag
+from wordgate._core.kernels cimport FoldKernel, selected
+from wordgate._core.keyword_rule cimport (
+    Occurrence, Search, begin_search, copy_search, first_unsafe, free_search, read_end, read_text,
+    skip_ahead
+)
+from wordgate._core.matcher cimport BLOCKED, CLEAN, Cursor, Matcher
+from wordgate._core.oddities cimport UNSPACED_SHAPE, Oddities, Shapes, is_word_shape, shape_of
+from wordgate._core.patterns cimport Patterns
+from wordgate._core.scanner cimport Scan, Scanner, begin, first_walk
+from wordgate._core.spans cimport Span, Spans, offer
+from wordgate._core.text cimport Text, char_at
+
+from wordgate.errors import ConfigError
+
+# A proposal at one place stands for the matches that start up to this far after it.
+cdef enum:
+    SLACK = 2
+
+# To the scanner, all that is not in its alphabet is a boundary; these must not pass for one.
+LETTERS = {letter: letter for letter in "abcdefghijklmnopqrstuvwxyz"}
+BOUNDARY = " "
+
+
+@cython.final
+cdef class KeywordMatcher(Matcher):
+    cdef Shapes shapes
+    cdef GlyphTrie entries
+    cdef Scanner scanner
+    cdef FoldKernel kernel
+
+    def __cinit__(self, Shapes shapes not None, tuple words, tuple allow, bint disguises):
+        cdef Patterns patterns = Patterns()
+        cdef int32_t index
+        cdef str pattern, wildcard = None
+        self.shapes, self.kernel = shapes, selected().fold
+        self.entries = GlyphTrie(shapes.characters, disguises)
+        for name, entries in (("words", words), ("allow", allow)):
+            for index, entry in enumerate(entries):
+                for spelling in spellings(entry):
+                    if self.entries.add(spelling, index if name == "words" else NO_RANK) == ROOT:
+                        raise ConfigError(f"{name}[{index}] is empty or blank once normalised")
+                    pattern = first_word(shapes, spelling)
+                    patterns.add(pattern, index)
+                    if pattern.startswith(BOUNDARY):
+                        wildcard = BOUNDARY
+        self.scanner = Scanner(
+            shapes.characters.outline, patterns,
+            aliases=LETTERS, wildcard=wildcard, boundary=BOUNDARY,
+        )
+
+    cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
+        cdef Search search
+        begin_search(&search, self.entries, False)
+        self.read(&search, text)
+        free_search(&search)
+        if search.saw_tag and not search.blocked:
+            begin_search(&search, self.entries, True)
+            self.read(&search, text)
+            free_search(&search)
+        return search.place >> PIECE_BITS if search.blocked else CLEAN
+
+    cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
+        cdef Search search
+        cdef Occurrence found
+        begin_search(&search, self.entries, False)
+        search.logs = True
+        self.read(&search, text)
+        drop_excused(&search, 0)
+        cdef Py_ssize_t visible = search.log_count
+        if search.saw_tag:
+            search.reveals_tags, search.at_end, search.attempt_count = True, False, 0
+            self.read(&search, text)
+            drop_excused(&search, visible)
+            if search.log_count:
+                qsort(search.log, search.log_count, sizeof(Occurrence), by_end)
+        for found in search.log[:search.log_count]:
+            offer(spans, Span(found.place >> PIECE_BITS, found.end, found.rank))
+        spans.out_of_memory |= search.out_of_memory
+        free_search(&search)
+
+    cdef Cursor cursor(self):
+        return KeywordCursor(self.entries)
+
+    cdef void read(self, Search* search, const Text* text) noexcept nogil:
+        """Runs the rule over each proposal, in order."""
+        cdef Scan scan
+        cdef Oddities block
+        cdef Py_ssize_t position = 0, settled = 0, plain = -1, odd = -1, place, start
+        block.end = 0
+        skip_ahead(search)
+        search.stepped = 0
+        begin(&scan, first_walk(self.scanner, NULL), text, True)
+        while position < text.length and not search.blocked:
+            if odd < settled:
+                odd = self.shapes.next_oddity(self.kernel, &block, text, settled)
+            while plain < settled:
+                # That is the last letter of a word, or the one before the end of another pattern.
+                plain = max(scan.position - 2, 0) if self.scanner.advance(&scan) else text.length
+            place = min(plain, odd)
+            if place == text.length:
+                return
+            start = self.shapes.safe_start(text, place, position)
+            if start > position:
+                skip_ahead(search)
+            position = read_text(search, text, 0, start, place + SLACK)
+            settled = (glyph_at(&search.reader, search.stepped).place >> PIECE_BITS) - SLACK
+        if not search.blocked:
+            read_end(search)
+
+
+cdef tuple spellings(str entry):
+    if "ß" in entry or "ẞ" in entry:
+        return entry, entry.replace("ß", "ss").replace("ẞ", "ss")
+    return (entry,)
+
+
+cdef str first_word(Shapes shapes, str entry):
+    """What the scanner looks for: the entry's first word, or else its first character."""
+    cdef str outline = shapes.characters.outline.apply(entry).lstrip(BOUNDARY)
+    cdef Py_ssize_t length = 0
+    if any(["\u1100" <= letter <= "\u11ff" for letter in outline]):
+        from unicodedata import normalize  # Hangul composes alike in every version of Unicode
+
+        outline = normalize("NFC", outline)
+    while length < len(outline) and is_word_shape(shape_of(shapes, outline[length])):
+        length += 1
+    if length:
+        return f"{BOUNDARY}{outline[:length]}{BOUNDARY}"
+    while length < len(outline) and shape_of(shapes, outline[length]) == UNSPACED_SHAPE:
+        length += 1
+    return outline[:max(length, 1)]
+
+
+cdef void drop_excused(Search* search, Py_ssize_t first) noexcept nogil:
+    """Leaves in the log, from `first` on, the blocked entries that no allowed phrase covers."""
+    cdef Py_ssize_t index, kept = first, allowed_from = -1
+    cdef Occurrence* log = search.log
+    for index in reversed(range(first, search.log_count)):
+        if 0 <= allowed_from <= log[index].place:
+            log[index].rank = NO_RANK
+        elif log[index].rank == NO_RANK:
+            allowed_from = log[index].place
+    for index in range(first, search.log_count):
+        if log[index].rank != NO_RANK:
+            log[kept] = log[index]
+            log[kept].last_place = -1  # no later occurrence is merged with this one
+            kept += 1
+    search.log_count = kept
+
+
+cdef int by_end(const void* left, const void* right) noexcept nogil:
+    cdef Py_ssize_t ahead = (<const Occurrence*>left).end - (<const Occurrence*>right).end
+    return (ahead > 0) - (ahead < 0)
+
+
+@cython.final
+cdef class KeywordCursor(Cursor):
+    """Runs the rule over all of a stream. From the first tag character on, it runs it twice."""
+
+    cdef GlyphTrie entries
+    cdef Search[2] searches
+    cdef int readings
+
+    def __cinit__(self, GlyphTrie entries not None):
+        self.entries = entries
+        begin_search(&self.searches[0], entries, False)
+        self.readings = 1
+
+    def __dealloc__(self):
+        for index in range(self.readings):
+            free_search(&self.searches[index])
+
+    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset) except -2:
+        cdef Py_ssize_t length = offset + text.length, safe = length
+        cdef Search* search
+        if self.readings == 1 and self.entries.disguises and has_tag(text):
+            copy_search(&self.searches[1], &self.searches[0])
+            self.searches[1].reveals_tags = True
+            self.readings = 2
+        for index in range(self.readings):
+            search = &self.searches[index]
+            read_text(search, text, offset, 0, text.length)
+            if self.is_blocked(search):
+                return BLOCKED
+            safe = min(safe, first_unsafe(search, length))
+        return safe
+
+    cdef bint blocks_at_end(self, const Text* held) except -1:
+        cdef Search ended
+        for index in range(self.readings):
+            copy_search(&ended, &self.searches[index])
+            read_end(&ended)
+            free_search(&ended)
+            if self.is_blocked(&ended):
+                return True
+        return False
+
+    cdef bint is_blocked(self, const Search* search) except -1:
+        if search.out_of_memory:
+            raise MemoryError()
+        if search.blocked:
+            self.rank = search.rank
+        return search.blocked
+
+
+cdef inline bint has_tag(const Text* text) noexcept:
+    for index in range(text.length if text.kind == 4 else 0):
+        if is_tag(char_at(text, index)):
+            return True
+    return False

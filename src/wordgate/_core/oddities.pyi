@@ -1,0 +1,9 @@
+from typing import final
+
+from typing_extensions import Self
+
+from wordgate._core.glyphs import Characters
+
+@final
+class Shapes:
+    def __new__(cls, characters: Characters) -> Self: ...
