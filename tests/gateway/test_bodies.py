@@ -210,10 +210,10 @@ def test_a_route_is_known_however_its_path_is_spelt(path):
 
 def test_paths_and_pass_through_set_the_scope():
     plugins = [entry(["secret"], BEFORE, paths=["/v1/chat/*"]), entry(["other"], BEFORE)]
-    policy = Policy.from_dict({"plugins": plugins, "pass_through": ["/v1/files"]})
+    policy = Policy.from_dict({"plugins": plugins, "pass_through": ["/v1/files", "/open/*"]})
     assert verdict(policy, ["secret"], "/v1//chat/completions") == "block"
     assert verdict(policy, ["secret"], EMBEDDINGS) == "pass"
-    assert verdict(policy, ["other"], "/anything") == "block"
+    assert verdict(policy, ["other"], "/open") == "block"
     assert verdict(policy, ["other"], "/v1/files") == "pass"
 
 

@@ -135,6 +135,8 @@ def test_environment_variables(save, monkeypatch):
         (PLAIN + "      blocked_words: [x]", ["config.blocked_words", "repeated"]),
         (PLAIN + "        - #tag", ["blocked_words[2]", "empty entry"]),
         (PLAIN + "        - !shout", ["blocked_words[2]", "quotes"]),
+        (PLAIN + "          - deeper", ["blocked_words[1]", "over-indented items after line 7"]),
+        (PLAIN + "        - “curly”", ["blocked_words[2]", "curly quotes on line 8"]),
         (PLAIN + "        - note: x", ["blocked_words[2]", "quotes"]),
         (PLAIN + '        - "\\u200b"', ["blocked_words[2]", "blank"]),
         (PLAIN + "        - ${WORDGATE_UNSET}", ["blocked_words[2]", "WORDGATE_UNSET is not set"]),

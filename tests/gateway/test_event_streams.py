@@ -254,6 +254,21 @@ def test_keep_alives_overtake_the_queue(keep_alive):
     assert passes(policy, [together], MESSAGES)
 
 
+def test_nothing_else_overtakes_the_queue():
+    assert passes(policy_of("badword"), [chunk(content="bad"), b"\n", b"id: 1\n\n", DONE])
+
+
+def test_an_apps_own_events_may_be_plain_text():
+    events = [b"data: %s\n\n" % data for data in (b'{"', b"-- a\ndata: b", b"", b"12", b"34")]
+    assert passes(policy_of("badword"), events, "/own")
+    assert sent_before_block(policy_of("1234"), events, "/own") == 3
+
+
+def test_a_piece_that_is_sent_in_two_fields_is_not_joined_to_itself():
+    both = event({"choices": [{"text": "ab", "delta": {"content": "ab"}}]})
+    assert passes(policy_of("abab"), [both])
+
+
 def test_tone_waits_for_the_whole_of_each_choice():
     policy = policy_of("Professional", name="tone-validator", stages=[AFTER])
     events = [chunk(content="Now "), tool_chunk("{}"), chunk(content="please wait")]

@@ -108,7 +108,7 @@ def test_a_clean_request_reaches_the_app_byte_for_byte():
 
 
 @pytest.mark.parametrize("path", [CHAT, "/own"])
-@pytest.mark.parametrize("label", [JSON, TEXT, "application/x-www-form-urlencoded", "image/png"])
+@pytest.mark.parametrize("label", [JSON, TEXT, "multipart/form-data", "image/png"])
 @pytest.mark.parametrize(
     "body",
     [
@@ -149,7 +149,6 @@ def test_other_bodies_are_left_alone_unless_the_route_is_an_apis(body):
     "headers",
     [
         {"content_encoding": "br"},
-        {"content_type": "multipart/form-data; boundary=x"},
         {"content_type": "application/json; charset=utf-7"},
         {"upgrade": "WebSocket"},
     ],
@@ -235,6 +234,12 @@ def test_a_text_reply_cut_at_every_byte(charset):
         chunks = [bytes([byte]) for byte in text.encode(charset)]
         exchange = Exchange(policy_of("éde"), chunks, content_type=label).request()
         assert (exchange.body.decode(charset), exchange.is_complete) == (expected, text == expected)
+
+
+@pytest.mark.parametrize("headers", [{}, {"content_length": 9}])
+def test_nothing_is_skipped_in_a_text_reply_that_happens_to_be_json(headers):
+    exchange = Exchange(policy_of("bad"), [b'{"bad":1}'], content_type=TEXT, **headers)
+    assert exchange.request(path="/own").status == 502
 
 
 def test_a_text_reply_of_known_length_is_withheld_whole():

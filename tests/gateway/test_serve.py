@@ -154,6 +154,13 @@ def test_a_slow_upstream_is_a_504_and_a_dead_one_a_502(upstream, tmp_path):
             assert "private" not in gateway.log
 
 
+def test_an_upstream_that_never_reads_the_request_is_a_504(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with Gateway(tmp_path, config_of("secret"), url, "--timeout", "0.5") as gateway:
+            assert gateway.client.post(CHAT, json=prompt("x" * 10_000_000)).status_code == 504
+
+
 @needs_signals
 @pytest.mark.parametrize("workers", [1, 2])
 def test_reloading_under_load_then_stopping(upstream, tmp_path, workers):

@@ -38,6 +38,7 @@ cdef class BodyWalker:
     cdef int visit_array(self, list elements, Shape shape) except -1
     cdef int visit_parts(self, list parts, Shape shape) except -1
     cdef int descend(self) except -1
+    cdef bint is_exempt(self, str text, Shape shape) except -1
     cdef bint is_copy(self, str text, Shape shape) except -1
     cdef int screen(self, str text, Reading reading) except -1
     cdef int ask(self, Probe probe, str text) except -1

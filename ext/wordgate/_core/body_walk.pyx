@@ -96,11 +96,7 @@ cdef class BodyWalker:
         raise Unreadable(f"{self.location()} is not a JSON value")
 
     cdef int visit_string(self, str text, Shape shape) except -1:
-        if shape.reading == Reading.SKIP or not text or self.is_copy(text, shape):
-            return 0
-        if shape.known is not None and text in shape.known:
-            return 0
-        if shape.reading == Reading.TEXT and text.startswith("data:") and match_data_uri(text):
+        if self.is_exempt(text, shape):
             return 0
         if shape.visible and self.visible is not None:
             self.visible.append(text)
@@ -195,6 +191,15 @@ cdef class BodyWalker:
         self.trail[self.depth] = Step(NULL, 0, False)
         self.depth += 1
         return self.depth - 1
+
+    cdef bint is_exempt(self, str text, Shape shape) except -1:
+        if shape.reading == Reading.SKIP or not text or self.is_copy(text, shape):
+            return True
+        if shape.known is not None and text in shape.known:
+            return True
+        if shape.reading == Reading.TEXT and text.startswith("data:"):
+            return match_data_uri(text) is not None
+        return False
 
     cdef bint is_copy(self, str text, Shape shape) except -1:
         return shape.copies and self.original is not None and text in self.original

@@ -97,7 +97,7 @@ cdef class EventWalker(BodyWalker):
         self.schedule(shape.effect)
         if shape.fragment is None or shape.fragment.guessed:
             BodyWalker.visit_string(self, text, shape)
-        if shape.fragment is not None:
+        if shape.fragment is not None and not self.is_exempt(text, shape):
             self.visit_fragment(text, shape)
         return 0
 

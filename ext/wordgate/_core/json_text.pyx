@@ -8,6 +8,7 @@ cdef enum:
     # What one piece can give beyond its own length: an abandoned escape and a lone surrogate.
     CARRIED_OVER = 8
     UNICODE_ESCAPE_LENGTH = 6
+    FIRST_SURROGATE = 0xD800
 
 cdef const char* BLANKS = b" \t\r\n"
 cdef const char* PUNCTUATION = b"{}[],:"
@@ -35,14 +36,22 @@ cdef class Unescaper:
 
     cdef str feed(self, str text):
         cdef Py_UCS4 character
+        cdef bint is_copying = False  # an ordinary character would change no state
         self.out = <Py_UCS4*>PyMem_Malloc((len(text) + CARRIED_OVER) * sizeof(Py_UCS4))
         if self.out == NULL:
             raise MemoryError
         self.length = 0
         try:
             for character in text:
+                if is_copying and character not in '"\\\n' and ord(character) < FIRST_SURROGATE:
+                    self.out[self.length] = character
+                    self.length += 1
+                    continue
                 if not (self.escape_length and self.continue_escape(character)):
                     self.read(character)
+                is_copying = not self.is_mid_character() and (
+                    self.in_string or (self.splitting == NEVER and (self.prose or self.malformed))
+                )
             return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.out, self.length)
         finally:
             PyMem_Free(self.out)

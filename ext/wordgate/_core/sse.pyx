@@ -16,7 +16,7 @@ cdef class Event:
     """`notes` are the comments and the lines of unknown fields. What is absent is None."""
 
     cdef readonly bytes raw
-    cdef readonly bytes name
+    cdef readonly str name
     cdef readonly bytes data
     cdef readonly list notes
 
@@ -54,6 +54,13 @@ cdef inline bytes field_value(const char* line, Py_ssize_t size, bytes field):
     return line[start:size]
 
 
+cpdef str decode(bytes line):
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        raise Unreadable("an event is not UTF-8") from None
+
+
 cdef Event parse_event(bytes raw, bint is_first):
     cdef Event event = Event.__new__(Event)
     cdef const char* data = raw
@@ -73,11 +80,11 @@ cdef Event parse_event(bytes raw, bint is_first):
             else:
                 data_lines.append(value)
         elif event.name is None and (value := field_value(data + start, size, b"event")):
-            event.name = value
+            event.name = decode(value)
         elif not raw.startswith((b"id:", b"retry:"), start):
             if event.notes is None:
                 event.notes = []
-            event.notes.append(data[start:start + size])
+            event.notes.append(decode(data[start:start + size]))
         start += size + 1
     if data_lines is not None:
         event.data = b"\n".join(data_lines)

@@ -20,11 +20,11 @@ class Unquoted(str):
         return self in ("", "~", "null", "Null", "NULL")
 
 
-class Tagged:
-    """A YAML value with a tag such as `!include`, which is no value that we can use."""
+class Misread:
+    """A YAML value that is almost surely not what its author meant."""
 
-    def __init__(self, tag: str) -> None:
-        self.tag = tag
+    def __init__(self, description: str) -> None:
+        self.description = description
 
 
 class Members(dict[object, object]):
@@ -67,11 +67,9 @@ def _convert(node: yaml.Node, converted: dict[yaml.Node, object]) -> object:
     if node in converted:
         return converted[node]
     if not node.tag.startswith(_STANDARD_TAG) or node.tag.endswith(":binary"):
-        return Tagged(node.tag)
+        return Misread(f"the YAML tag {node.tag!r}")
     if isinstance(node, yaml.ScalarNode):
-        # PyYAML leaves an escaped surrogate pair, as JSON writers spell an emoji, in halves.
-        text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-        return Unquoted(text) if node.style is None else text
+        return _convert_scalar(node)
     if isinstance(node, yaml.SequenceNode):
         items: list[object] = []
         converted[node] = items
@@ -86,6 +84,19 @@ def _convert(node: yaml.Node, converted: dict[yaml.Node, object]) -> object:
             name = key.value if isinstance(key, yaml.ScalarNode) else "?"
             own.append((name, _convert(value, converted)))
     return members.fill(own)
+
+
+def _convert_scalar(node: yaml.ScalarNode) -> object:
+    # PyYAML leaves an escaped surrogate pair, as JSON writers spell an emoji, in halves.
+    text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    if node.style is not None:
+        return text
+    line = node.start_mark.line + 1
+    if " - " in text and node.end_mark.line >= line:
+        return Misread(f"one text that swallows the over-indented items after line {line}")
+    if len(text) > 2 and text[0] in "“„‘" and text[-1] in "”“’":
+        return Misread(f"curly quotes on line {line}, which YAML keeps as part of the text")
+    return Unquoted(text)
 
 
 def _merge(members: Members, merged: object, key: yaml.Node) -> None:

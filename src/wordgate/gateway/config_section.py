@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from typing import NoReturn
 
 from wordgate.errors import ConfigError
-from wordgate.gateway.config_file import Members, Tagged, Unquoted
+from wordgate.gateway.config_file import Members, Misread, Unquoted
 
 logger = logging.getLogger("wordgate")
 
@@ -25,8 +25,8 @@ def is_absent(value: object) -> bool:
 
 
 def describe(value: object) -> str:
-    if isinstance(value, Tagged):
-        return f"the YAML tag {value.tag!r}"
+    if isinstance(value, Misread):
+        return value.description
     if isinstance(value, Mapping):
         return "a mapping"
     if isinstance(value, (list, tuple)):
@@ -118,7 +118,7 @@ class Section:
         for position, item in enumerate(items):
             place = f"{key}[{position}]"
             if not isinstance(item, str):
-                problem = f"expected text, found {describe(item)}; put it in quotes"
+                problem = f"expected text, found {describe(item)}; put each entry in straight quotes"
                 self.tolerate(place, problem, "dropped")
             elif (text := self._expand(place, item)).strip():
                 texts.append(text)

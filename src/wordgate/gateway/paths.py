@@ -16,15 +16,16 @@ class RequestPath:
         plain = re.sub(r";[^/]*", "", decoded.replace("\\", "/"))
         self.normalised = posixpath.normpath("/" + plain.lstrip("/"))
         self._climbs = ".." in plain.split("/")
-        self._spellings = {decoded, self.normalised, self.normalised + "/"}
+        self._spellings = {decoded, self.normalised}
         self._spellings |= {path.removeprefix(mount.rstrip("/")) for path in self._spellings}
 
     def may_match(self, patterns: Iterable[str]) -> bool:
         """For patterns that turn screening on: could any server read the path as one of them?"""
         return any(
-            fnmatchcase(path.lower(), pattern.lower())
+            fnmatchcase(path.lower() + ending, pattern.lower())
             for pattern in patterns
             for path in self._spellings
+            for ending in ("", "/")
         )
 
     def surely_matches(self, patterns: Iterable[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from wordgate.gateway.checkpoint import Checkpoint, Observer
@@ -29,8 +29,7 @@ class Policy:
 
     def __init__(self, config: Config, observer: Observer | None = None) -> None:
         self._config = config
-        self._observer = observer
-        self.checkpoints = lru_cache(maxsize=256)(self._find_checkpoints)
+        self.checkpoints = lru_cache(maxsize=256)(partial(_find_checkpoints, config, observer))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, lenient: bool = False) -> "Policy":
@@ -65,31 +64,31 @@ class Policy:
     def __reduce__(self) -> tuple[type["Policy"], tuple[Config]]:
         return type(self), (self._config,)
 
-    def _find_checkpoints(self, url_path: str, mount: str = "") -> Checkpoints:
-        config = self._config
-        path = RequestPath(url_path, mount)
-        route = find_route(path.normalised)
-        rules = [rule for rule in config.rules if rule.paths is None or path.may_match(rule.paths)]
-        if path.surely_matches(config.pass_through):
-            rules = []
 
-        def checkpoint(stage: Stage, limit: int) -> Checkpoint:
-            staged = [rule for rule in rules if rule.stage == stage]
-            return Checkpoint(
-                route=route,
-                is_request=stage == "before_request",
-                rules=tuple(rule for rule in staged if rule.size),
-                limit=limit,
-                enforces_limit=any(rule.blocking for rule in staged),
-                skip_fields=config.skip_fields,
-                observer=self._observer,
-            )
+def _find_checkpoints(config: Config, observer: Observer | None, url_path: str, mount: str = "") -> Checkpoints:
+    path = RequestPath(url_path, mount)
+    route = find_route(path.normalised)
+    rules = [rule for rule in config.rules if rule.paths is None or path.may_match(rule.paths)]
+    if path.surely_matches(config.pass_through):
+        rules = []
 
-        return Checkpoints(
-            checkpoint("before_request", config.max_request_bytes),
-            checkpoint("after_request", config.max_response_bytes),
-            is_api=route is not UNKNOWN or any(rule.paths is not None for rule in rules),
+    def checkpoint(stage: Stage, limit: int) -> Checkpoint:
+        staged = [rule for rule in rules if rule.stage == stage]
+        return Checkpoint(
+            route=route,
+            is_request=stage == "before_request",
+            rules=tuple(rule for rule in staged if rule.size),
+            limit=limit,
+            enforces_limit=any(rule.blocking for rule in staged),
+            skip_fields=config.skip_fields,
+            observer=observer,
         )
+
+    return Checkpoints(
+        checkpoint("before_request", config.max_request_bytes),
+        checkpoint("after_request", config.max_response_bytes),
+        is_api=route is not UNKNOWN or any(rule.paths is not None for rule in rules),
+    )
 
 
 def _is_binary(body: object) -> bool:

@@ -3,20 +3,20 @@
 import codecs
 from abc import ABC, abstractmethod
 
-from wordgate._core.body_walk import BrokenJson, Unreadable
+from wordgate._core.body_walk import Unreadable
 from wordgate._core.event_walk import EventWalker
 from wordgate._core.shape import Fragment, Reading, Shape
-from wordgate._core.sse import Event, EventReader
+from wordgate._core.sse import EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import UNKNOWN
-from wordgate.gateway.routes.common import GUESS, PROSE
+from wordgate.gateway.routes.common import GUESS
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment("text"), visible=True)
 _PLAIN_EVENT = Shape(Reading.PROSE, fragment=GUESS, visible=True)
-_EVENT_NAMES = frozenset(["message", "error", "ping", "done"])
-_KEEP_ALIVE_COMMENTS = frozenset([b"", b"ping", b"keep-alive", b"keepalive", b"heartbeat"])
+_EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
+_COMMENT = Shape(known=frozenset(["ping", "keep-alive", "keepalive", "heartbeat"]))
 
 
 class _Rejected(Exception):
@@ -83,15 +83,15 @@ class StreamScreen(ABC):
         route = self._checkpoint.route
         try:
             value = parse_json(data, MAX_RESPONSE_VALUES)
-        except BrokenJson:
+        except Unreadable:
             if data.strip() == b"[DONE]":
                 self._walker.close_channels()
-            elif route is UNKNOWN and not data.lstrip().startswith(b'{"'):
-                self._walker.walk(data.decode(), _PLAIN_EVENT)
+            elif route is UNKNOWN:
+                self._walker.walk(decode(data), _PLAIN_EVENT)
             elif data.strip():
                 raise
             return None
-        if isinstance(value, (dict, list)):
+        if type(value) is dict or type(value) is list:
             self._walker.walk(value, route.event)
         else:
             self._walker.walk(value if isinstance(value, str) else data.decode(), _PLAIN_EVENT)
@@ -110,26 +110,20 @@ class EventStreamScreen(StreamScreen):
         if last:
             events += self._reader.close()
         for event in events:
-            data = event.data
+            data, name = event.data, event.name
             value = None if data is None else self._walk_data(data)
-            if event.name is not None or event.notes is not None:
-                self._walk_labels(event, value)
-            # A keep-alive overtakes the queue unless more has arrived, which may free it.
-            is_keep_alive = data is None or self._walker.keeps_alive
+            if name and not (type(value) is dict and value.get("type") == name):
+                self._walker.walk(name, _EVENT_NAME)
+            if event.notes:
+                for note in event.notes:
+                    self._walker.walk(note.lstrip(": "), _COMMENT)
+            is_keep_alive = event.raw.startswith(b":") if data is None else self._walker.keeps_alive
+            # It overtakes the queue unless more has arrived, which may free the queue first.
             if is_keep_alive and event is events[-1] and not last:
                 self._end_event(b"")
                 self._safe.append(event.raw)
             else:
                 self._end_event(event.raw)
-
-    def _walk_labels(self, event: Event, value: object) -> None:
-        if event.name is not None:
-            name = _decode(event.name)
-            if not (type(value) is dict and value.get("type") == name) and name not in _EVENT_NAMES:
-                self._walker.walk(name, PROSE)
-        for note in event.notes or ():
-            if note.lstrip(b": ") not in _KEEP_ALIVE_COMMENTS:
-                self._walker.walk(_decode(note).lstrip(":"), PROSE)
 
     def _ending(self, rejection: Rejection) -> bytes:
         return rejection.as_event()
@@ -193,10 +187,3 @@ class TextScreen(StreamScreen):
 
     def _ending(self, rejection: Rejection) -> bytes:
         return b""
-
-
-def _decode(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        raise Unreadable("an event is not UTF-8") from None

@@ -47,6 +47,8 @@ class Headers:
 
     @property
     def length(self) -> int | None:
+        if self.get(b"transfer-encoding"):  # it overrides any length that is declared
+            return None
         declared = self.get(b"content-length").strip()
         return int(declared) if declared.isdecimal() and len(declared) < 20 else None
 

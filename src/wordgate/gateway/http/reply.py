@@ -8,12 +8,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from wordgate._core.body_walk import Unreadable
+from wordgate._core.shape import Shape
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.http.messages import Headers, Message, Send, send_rejection
 from wordgate.gateway.http.sniffing import reply_opening
 from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes import ERROR_REPLY
+from wordgate.gateway.routes import ERROR_REPLY, UNKNOWN
 from wordgate.gateway.routes.common import PROSE
 from wordgate.gateway.streams import EventStreamScreen, JsonLinesScreen, StreamScreen, TextScreen
 
@@ -23,6 +24,7 @@ _ABOUT_THE_BODY = (
     *(b"content-" + name for name in b"length type encoding disposition range digest".split()),
     *b"transfer-encoding etag last-modified digest repr-digest trailer".split(),
 )
+_NOT_JSON = object()
 
 
 class ReplyStopped(OSError):
@@ -94,7 +96,7 @@ class ReplyRelay:
             self._on_body = self._pass
         elif opening == "events" and not self._headers.media_type.startswith(_MEDIA):
             await self._open_events(EventStreamScreen(self._checkpoint))
-        elif opening == "object" or self._headers.is_json or is_short_text:
+        elif self._headers.is_json or is_short_text or (opening == "object" and self._may_be_json):
             self._on_body = self._collect
         else:
             self._follow_label()
@@ -123,6 +125,11 @@ class ReplyRelay:
         media_type = self._headers.media_type
         is_markup = media_type == "" or media_type.endswith("xml")
         return media_type.startswith("text/") or (is_markup and not self._is_api)
+
+    @property
+    def _may_be_json(self) -> bool:
+        """Where no SDK expects JSON, text is taken at its word, and none of it is skipped."""
+        return not self._is_text or self._checkpoint.route is not UNKNOWN
 
     @property
     def _may_pass_unread(self) -> bool:
@@ -166,19 +173,20 @@ class ReplyRelay:
             await self._judge_whole(self._take_buffer())
 
     async def _judge_whole(self, body: bytes) -> None:
-        checkpoint = self._checkpoint
-        shape = ERROR_REPLY if self._is_error else checkpoint.route.reply or PROSE
         if self._headers.is_compressed:
             await self._refuse(body, True)
-            return
-        try:
-            rejection = checkpoint.check(parse_json(body, MAX_RESPONSE_VALUES), shape)
-        except Unreadable:
-            if not self._is_error:
-                self._follow_label()
-                await self._on_body(body, True)
-                return
-            rejection = checkpoint.check(body.decode(errors="replace"), PROSE)
+        elif self._is_error:
+            value = _parse(body)
+            value = body.decode(errors="replace") if value is _NOT_JSON else value
+            await self._judge_value(value, ERROR_REPLY, body)
+        elif self._may_be_json and (value := _parse(body)) is not _NOT_JSON:
+            await self._judge_value(value, self._checkpoint.route.reply or PROSE, body)
+        else:
+            self._follow_label()
+            await self._on_body(body, True)
+
+    async def _judge_value(self, value: object, shape: Shape, body: bytes) -> None:
+        rejection = self._checkpoint.check(value, shape)
         if rejection is None:
             await self._emit_body(body, True)
         else:
@@ -216,3 +224,10 @@ class ReplyRelay:
             headers = self._headers.without(*_ABOUT_THE_BODY, b"x-should-retry")
             headers.append((b"x-should-retry", b"false"))
         await send_rejection(self._server_send, rejection, headers)
+
+
+def _parse(body: bytes) -> object:
+    try:
+        return parse_json(body, MAX_RESPONSE_VALUES)
+    except Unreadable:
+        return _NOT_JSON

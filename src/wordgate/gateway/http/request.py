@@ -69,7 +69,7 @@ class Request:
         """A label that would make the upstream read other text from these bytes than we do."""
         if self._headers.is_compressed:
             return "compressed"
-        if self._is_multipart:
+        if self._is_multipart and not could_be_json(self._body, complete=True):
             return "multipart"
         charset = self._headers.charset
         if charset in _UTF_8 or (charset in _ASCII_SUPERSETS and self._body.isascii()):

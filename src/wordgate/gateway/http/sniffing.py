@@ -7,7 +7,7 @@ SAMPLE_BYTES = 64 * 1024
 
 _LEADING = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\r\n]*")
 _LEADING_IN_ANY_UTF = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0 \t\r\n]*")
-_EVENT_OPENINGS = (b"data:{", b"data: {", b"data: [", b"event:", b": ", b":\n", b":\r", b"retry:")
+_EVENT_OPENINGS = (b"data:{", b"data: {", b"data: [", b"event:", b": ", b":\n", b":\r")
 _LONGEST_LITERAL = len("-Infinity")
 
 

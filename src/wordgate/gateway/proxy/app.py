@@ -51,7 +51,7 @@ class Proxy:
         elif scope["method"] == "GET" and scope["path"] == "/metrics":
             headers = [(b"content-type", self._metrics.content_type)]
             await send_whole(send, 200, headers, self._metrics.render())
-        elif not scope["raw_path"].startswith(b"/"):
+        elif not scope["raw_path"].startswith(b"/") or b"#" in scope["raw_path"]:
             message = "the request target must be a path"
             await send_rejection(
                 send, rejection.client_error(UNKNOWN, 400, "invalid_request", message)

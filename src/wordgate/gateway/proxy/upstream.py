@@ -2,7 +2,8 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import ExitStack
 from typing import IO
 
@@ -85,14 +86,29 @@ class Forwarder:
             body, length = await upload.measure(incoming.length, resources)
             if length:
                 headers.append(("content-length", str(length)))
-            async with self._session.request(
+            request = self._session.request(
                 scope["method"],
                 self._target(scope),
                 headers=headers,
                 data=body if length else None,
                 allow_redirects=False,
-            ) as reply:
+            )
+            async with await self._unless_stalled(request, upload) as reply:
                 await self._relay(reply, send)
+
+    async def _unless_stalled(
+        self, request: Awaitable[aiohttp.ClientResponse], upload: "_Upload"
+    ) -> aiohttp.ClientResponse:
+        """aiohttp's clock starts once the body is sent, which an upstream can put off for ever."""
+        reply = asyncio.ensure_future(request)
+        try:
+            while (patience := upload.last_progress + self._timeout - time.monotonic()) > 0:
+                await asyncio.wait([reply], timeout=patience)
+                if reply.done():
+                    return reply.result()
+            raise asyncio.TimeoutError
+        finally:
+            reply.cancel()
 
     async def _relay(self, reply: aiohttp.ClientResponse, send: Send) -> None:
         headers = [
@@ -142,6 +158,7 @@ class _Upload:
 
     def __init__(self, receive: Receive) -> None:
         self.client_left = False
+        self.last_progress = time.monotonic()
         self._receive = receive
         self._complete = asyncio.Event()
 
@@ -159,7 +176,7 @@ class _Upload:
             if file.tell() + len(chunk) > MAX_SPOOLED_BYTES:
                 raise UploadTooLarge
             file.write(chunk)
-        return _read_back(file), file.tell()
+        return self._read_back(file), file.tell()
 
     async def wait_for_departure(self) -> None:
         await self._complete.wait()
@@ -173,6 +190,7 @@ class _Upload:
 
     async def _next_chunk(self) -> bytes:
         message = await self._receive()
+        self.last_progress = time.monotonic()
         self.client_left = message["type"] == "http.disconnect"
         if not message.get("more_body", False):
             self._complete.set()
@@ -180,8 +198,8 @@ class _Upload:
             raise ClientLeft
         return bytes(message.get("body", b""))
 
-
-async def _read_back(file: IO[bytes]) -> AsyncIterator[bytes]:
-    file.seek(0)
-    while chunk := file.read(2**16):
-        yield chunk
+    async def _read_back(self, file: IO[bytes]) -> AsyncIterator[bytes]:
+        file.seek(0)
+        while chunk := file.read(2**16):
+            self.last_progress = time.monotonic()
+            yield chunk

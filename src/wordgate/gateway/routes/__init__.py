@@ -28,8 +28,8 @@ UNKNOWN = Route(
     common.UNKNOWN_BODY,
     common.UNKNOWN_BODY,
     Shape(
-        fields=common.UNKNOWN_EVENT.fields | {"choices": openai.CHUNK.fields["choices"]},
-        rest=common.UNKNOWN_EVENT,
+        fields=common.OWN_EVENT.fields | {"choices": openai.CHUNK.fields["choices"]},
+        rest=common.OWN_EVENT,
         variants=responses.EVENTS | anthropic.EVENTS,
     ),
 )

@@ -169,6 +169,7 @@ _ANSWER = Shape(Reading.PROSE, fragment=Fragment("text", span=Span.CHOICE), visi
 _STARTED: dict[str, Fields] = {"thinking": {"thinking": reasoning_fragment()}}
 _NEW_BLOCK = Shape(
     fields=_BLOCK_FIELDS,
+    effect=Effect.FINISH_PROSE,
     variants={"text": Shape(fields=_BLOCK_FIELDS | {"text": _ANSWER})}
     | {
         name: Shape(fields=fields | _STARTED.get(name, {}), effect=Effect.FINISH_PROSE)

@@ -131,17 +131,23 @@ ARGUMENTS_FRAGMENT = Shape(
 CODE_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment("code", rank=Rank.ARGUMENTS, span=Span.PART))
 
 
-def _guessing(fragment: Fragment | None, names: str) -> Shape:
+def _at_any_depth(fragments: Mapping[str, Fragment]) -> Shape:
     shape = Shape(recursive=True)
-    shape.fields.update(each(names, Shape(Reading.PROSE, fragment=fragment, rest=shape)))
+    for names, fragment in fragments.items():
+        shape.fields.update(each(names, Shape(fragment=fragment, rest=shape)))
     return shape
 
 
-GUESS = Fragment(rank=Rank.REASONING, span=Span.PART, guessed=True)
-UNKNOWN_BODY = _guessing(None, "content text prompt input instructions system query message")
-UNKNOWN_EVENT = _guessing(
-    GUESS,
-    "delta text content token chunk response completion answer reply output message data"
-    " thinking reasoning",
+UNKNOWN_BODY = Shape(recursive=True, fields=each("metadata variables", USER_DATA))
+UNKNOWN_BODY.fields.update(
+    each("content text prompt input instructions", Shape(Reading.PROSE, rest=UNKNOWN_BODY))
 )
-"""An event of no known protocol: the fields that usually carry pieces of a text are joined."""
+
+# Where the protocol is not known, the fields that usually carry pieces of a text are joined.
+GUESS = Fragment(rank=Rank.REASONING, span=Span.PART, guessed=True)
+_ANSWERS = "delta text content token chunk response completion answer reply"
+_ASIDES = "thinking reasoning message output data"
+UNKNOWN_EVENT = _at_any_depth({f"{_ANSWERS} {_ASIDES}": GUESS})
+"""For a new kind of event in a known stream, where the real answer must not wait for it."""
+OWN_EVENT = _at_any_depth({_ASIDES: GUESS, _ANSWERS: Fragment(span=Span.PART, guessed=True)})
+"""For a stream in an application's own format."""

@@ -13,6 +13,7 @@ from wordgate.gateway.routes.common import (
     SCHEMA,
     UNKNOWN_EVENT,
     USER_DATA,
+    WORD,
     Fields,
     each,
     obj,
@@ -66,6 +67,7 @@ _MESSAGE_FIELDS = (
         "content": _CONTENT,
         "audio": obj("id data", transcript=PROSE),
         "annotations": obj("type"),
+        "images": obj(**_PART, type=WORD),
         "function_call": _FUNCTION_CALL,
         "tool_calls": obj("id type", function=_FUNCTION_CALL, custom=obj(input=PROSE)),
     }
@@ -109,7 +111,7 @@ def _reply(choice: Fields, rest: Shape | None = None) -> Shape:
 
 CHAT_REPLY = _reply({"message": _MESSAGE, "logprobs": obj(content=LOGPROBS, refusal=LOGPROBS)})
 
-_ANY_FRAGMENT = Shape(Reading.TEXT, fragment=Fragment(), rest=UNKNOWN_EVENT)
+_ANY_FRAGMENT = Shape(fragment=Fragment(), rest=UNKNOWN_EVENT)
 _ANSWER = Shape(Reading.PROSE, fragment=Fragment("content"), visible=True)
 _NAME = Shape(fragment=Fragment(minor=True))
 _FUNCTION_DELTA = obj(name=_NAME, arguments=ARGUMENTS_FRAGMENT)
@@ -130,6 +132,7 @@ _DELTA = Shape(
         ),
         "audio": obj("id data", transcript=_ANY_FRAGMENT),
         "annotations": obj("type"),
+        "images": obj(**_PART, type=WORD),
         "function_call": _FUNCTION_DELTA,
         "reasoning_details": Shape(
             part="index", fields=skip("type") | each("text summary", _REASONING_DETAIL)
@@ -163,10 +166,10 @@ COMPLETION_REPLY = _reply(
 CHUNK = _reply(
     {
         "delta": _DELTA,
-        "text": _ANSWER,
+        "text": Shape(Reading.PROSE, fragment=Fragment("completion"), visible=True),
         "message": _MESSAGE,
         "logprobs": _completion_logprobs(
-            token_fragments("content"),
+            token_fragments("completion"),
             content=streamed_logprobs("content"),
             refusal=streamed_logprobs("refusal"),
         ),

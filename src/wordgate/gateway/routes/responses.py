@@ -67,10 +67,11 @@ _TEXT_OPTIONS = obj("verbosity", format=obj("type", schema=SCHEMA))
 
 _ANNOTATION = obj("type file_id container_id")
 _PART = (
-    skip("type detail execution file_id video_id image_url file_url audio_url file_data")
+    skip("type detail execution file_id video_id file_url audio_url file_data")
     | CACHE_MARKS
     | each("text refusal", PROSE)
     | {
+        "image_url": word_or_obj("url detail"),
         "format": obj("type"),
         "input_audio": obj("data format"),
         "annotations": _ANNOTATION,
@@ -243,6 +244,7 @@ _EVENTS = {
     "audio.transcript.delta": _event(
         {"delta": Shape(Reading.PROSE, fragment=Fragment("transcript", span=Span.CHOICE))}
     ),
+    "audio.transcript.done": _event({}, Effect.FINISH_PROSE),
     "image_generation_call.partial_image": _event(IMAGE_OPTIONS | skip("partial_image_b64")),
 }
 EVENTS = {
@@ -252,7 +254,7 @@ EVENTS = {
     "keepalive": Shape(fields=_ENVELOPE, effect=Effect.KEEP_ALIVE),
 }
 EVENT = Shape(
-    fields=UNKNOWN_EVENT.fields | _ENVELOPE,
+    fields=UNKNOWN_EVENT.fields | _ENVELOPE | {"response": REPLY},
     rest=UNKNOWN_EVENT,
     variants=EVENTS,
     item="output_index",
