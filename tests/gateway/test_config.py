@@ -67,6 +67,7 @@ def entries(policy):
         (PLAIN, "a.yaml"),
         ("\ufeff" + PLAIN.replace("\n", "\r\n"), "a.yml"),
         (PLAIN.encode("utf-16"), "a.yaml"),
+        (PLAIN.replace("secret", "secret\u00a0"), "a.yaml"),
         ("---\n" + PLAIN + "...\n", "no-suffix"),
         (FERRO, "a.yaml"),
         (ANCHORED, "a.yaml"),
@@ -74,7 +75,7 @@ def entries(policy):
         ("\ufeff" + AS_JSON, "a.JSON"),
         (AS_JSON.replace("\t", " "), "a.yaml"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_every_way_of_saving_gives_the_same_policy(save, content, name):
     policy = Policy.load(save(content, name))
@@ -126,6 +127,8 @@ def test_environment_variables(save, monkeypatch):
         (PLAIN.replace("before_", "before-"), ["stage", "did you mean before_request"]),
         (PLAIN.replace("    stage: before_request\n", ""), ["stage", "missing"]),
         (PLAIN.replace("word-filter", "tone-validator"), ["stage", "use after_request"]),
+        (PLAIN.replace("    config", "config"), ["config", "belongs to an entry"]),
+        (PLAIN.replace("    config", "\u00a0" * 4 + "config"), ["config", "plain spaces"]),
         (PLAIN + "    type: logging", ["type", "guardrail"]),
         (PLAIN + "    mode: warn", ["mode", "block, monitor"]),
         (PLAIN + "    enabled: maybe", ["enabled", "true or false"]),

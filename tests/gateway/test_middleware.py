@@ -206,8 +206,8 @@ def test_a_blocked_stream_ends_with_the_error_and_stops_the_app(label):
     ],
 )
 def test_audio_images_and_embeddings_pass_unbuffered(path, label):
-    exchange = Exchange(policy_of("secret"), [b"\xffsecret", b"\x00"], content_type=label)
-    assert exchange.request(path=path).sent_after_each == [b"\xffsecret", b"\xffsecret\x00"]
+    exchange = Exchange(policy_of("secret"), [b"{\xffsecret", b"\x00"], content_type=label)
+    assert exchange.request(path=path).sent_after_each == [b"{\xffsecret", b"{\xffsecret\x00"]
 
 
 @pytest.mark.parametrize(

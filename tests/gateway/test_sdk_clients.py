@@ -21,6 +21,8 @@ from .support import (
     response_of,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore:deprecated")  # the SDK on /v1/completions
+
 API_ERRORS = (openai.APIError, anthropic.APIError)
 STREAMS = [*TEXT_STREAMS.items(), *ARGUMENT_STREAMS.items()]
 

@@ -56,6 +56,8 @@ def _check_top_keys(top: Section) -> None:
     """The rest of a Ferro file is not ours to check, but a near miss of our keys is a slip."""
     top.check_repeats(_TOP_KEYS)
     for key in top.members:
+        if str(key) != str(key).lstrip() or key == "config":
+            top.fail("", f"{key!r} belongs to an entry; indent it with plain spaces")
         close = difflib.get_close_matches(str(key).lower(), _TOP_KEYS, n=1, cutoff=0.88)
         if close and key not in _TOP_KEYS:
             top.tolerate("", f"unknown key {key!r}; did you mean {close[0]}?", "ignored")

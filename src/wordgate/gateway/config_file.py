@@ -96,7 +96,7 @@ def _convert_scalar(node: yaml.ScalarNode) -> object:
         return Misread(f"one text that swallows the over-indented items after line {line}")
     if len(text) > 2 and text[0] in "“„‘" and text[-1] in "”“’":
         return Misread(f"curly quotes on line {line}, which YAML keeps as part of the text")
-    return Unquoted(text)
+    return Unquoted(text.strip())  # YAML trims only ASCII spaces
 
 
 def _merge(members: Members, merged: object, key: yaml.Node) -> None:

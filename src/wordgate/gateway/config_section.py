@@ -118,7 +118,9 @@ class Section:
         for position, item in enumerate(items):
             place = f"{key}[{position}]"
             if not isinstance(item, str):
-                problem = f"expected text, found {describe(item)}; put each entry in straight quotes"
+                problem = (
+                    f"expected text, found {describe(item)}; put each entry in straight quotes"
+                )
                 self.tolerate(place, problem, "dropped")
             elif (text := self._expand(place, item)).strip():
                 texts.append(text)

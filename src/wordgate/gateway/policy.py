@@ -65,7 +65,9 @@ class Policy:
         return type(self), (self._config,)
 
 
-def _find_checkpoints(config: Config, observer: Observer | None, url_path: str, mount: str = "") -> Checkpoints:
+def _find_checkpoints(
+    config: Config, observer: Observer | None, url_path: str, mount: str = ""
+) -> Checkpoints:
     path = RequestPath(url_path, mount)
     route = find_route(path.normalised)
     rules = [rule for rule in config.rules if rule.paths is None or path.may_match(rule.paths)]

@@ -34,7 +34,7 @@ def could_be_json(body: bytes | bytearray, *, complete: bool) -> bool:
 def reply_opening(head: bytes | bytearray, *, complete: bool) -> str | None:
     """`object`, `events` or `other`; None while more bytes are needed to tell."""
     opening = _after(_LEADING, head)
-    if opening.startswith(b"{"):
+    if re.match(rb'\{\s*("|\}|$)', opening):  # raw audio may well begin with a brace
         return "object"
     if opening.startswith(_EVENT_OPENINGS):
         return "events"
