@@ -28,9 +28,7 @@ from wordgate.errors import ConfigError
 cdef enum:
     SLACK = 2
 
-# To the scanner, all that is not in its alphabet is a boundary; these must not pass for one.
-LETTERS = {letter: letter for letter in "abcdefghijklmnopqrstuvwxyz"}
-BOUNDARY = " "
+cdef str BOUNDARY = " "
 
 
 @cython.final
@@ -43,7 +41,7 @@ cdef class KeywordMatcher(Matcher):
     def __cinit__(self, Shapes shapes not None, tuple words, tuple allow, bint disguises):
         cdef Patterns patterns = Patterns()
         cdef int32_t index
-        cdef str pattern, wildcard = None
+        cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
         self.shapes, self.kernel = shapes, selected().fold
         self.entries = GlyphTrie(shapes.characters, disguises)
         for name, entries in (("words", words), ("allow", allow)):
@@ -53,11 +51,9 @@ cdef class KeywordMatcher(Matcher):
                         raise ConfigError(f"{name}[{index}] is empty or blank once normalised")
                     pattern = first_word(shapes, spelling)
                     patterns.add(pattern, index)
-                    if pattern.startswith(BOUNDARY):
-                        wildcard = BOUNDARY
+                    boundaries.pop(pattern, None)  # as a pattern, it proposes what is beside it
         self.scanner = Scanner(
-            shapes.characters.outline, patterns,
-            aliases=LETTERS, wildcard=wildcard, boundary=BOUNDARY,
+            shapes.characters.outline, patterns, aliases=boundaries, boundary=BOUNDARY
         )
 
     cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:

@@ -1,5 +1,6 @@
 from libc.stdint cimport uint8_t, uint32_t
 
+from wordgate._core.fold cimport PAGE_SIZE, CodeTable, value_at
 from wordgate._core.glyphs cimport Characters
 from wordgate._core.kernels cimport FoldKernel, FoldTables
 from wordgate._core.text cimport Text
@@ -14,6 +15,7 @@ cdef enum:
     EMPHASIS_SHAPE = 0x22
     EXCLAMATION = 0x23
     STAND_IN = 0x24
+    RARE_GAP = 0x25  # one that is not among `separators`
     GROUP_MASK = 0xE0
     LATIN_GROUP = 0x40
     CAPITAL_I = 0x5F
@@ -35,7 +37,9 @@ cdef struct Oddities:
 
 cdef class Shapes:
     cdef Characters characters
-    cdef uint8_t basic[0x10000]
+    cdef str separators  # that the scanner is told of, as they are once folded
+    cdef CodeTable table
+    cdef uint32_t empty_page[PAGE_SIZE]
     cdef FoldTables tables
 
     cdef uint8_t work_out(self, uint32_t point) noexcept nogil
@@ -48,8 +52,8 @@ cdef class Shapes:
 
 
 cdef inline uint8_t shape_of(Shapes shapes, uint32_t point) noexcept nogil:
-    return shapes.basic[point] if point < 0x10000 else shapes.work_out(point)
+    return value_at(shapes.tables.cells, point)
 
 
-cdef inline bint is_word_shape(uint8_t shape) noexcept nogil:
-    return LATIN_GROUP <= shape < ODD
+cdef inline uint8_t is_word_shape(uint8_t shape) noexcept nogil:
+    return <uint8_t>(shape - LATIN_GROUP) < ODD - LATIN_GROUP

@@ -10,16 +10,18 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr, memset
 
-from wordgate._core.fold cimport value_at
+from wordgate._core.fold cimport PAGE_COUNT
 from wordgate._core.glyphs cimport (
     DIGIT, EMPHASIS, ENCLOSING, JOINS_SHIFT, KIND_MASK, LETTER, SCRIPT_MASK, SCRIPT_SHIFT, UNSPACED
 )
-from wordgate._core.kernels cimport lowest_bit, mark_busy
+from wordgate._core.kernels cimport mark_busy
 from wordgate._core.text cimport char_at, slice_of
 
 cdef enum:
     AHEAD = 4  # shapes that are looked at after a place; one is before it
     CYRILLIC_BLOCK = 0x400
+    PUNCTUATION_START = 0x2010
+    PUNCTUATION_END = 0x2024
 
 cdef uint8_t[4] GROUP_OF_SCRIPT = [LETTER_GROUP, LATIN_GROUP, CYRILLIC_GROUP, GREEK_GROUP]
 
@@ -27,18 +29,33 @@ cdef uint8_t[4] GROUP_OF_SCRIPT = [LETTER_GROUP, LATIN_GROUP, CYRILLIC_GROUP, GR
 @cython.final
 cdef class Shapes:
     def __cinit__(self, Characters characters not None):
-        cdef uint32_t point
-        self.characters = characters
-        for point in range(0x10000):
-            self.basic[point] = self.work_out(point)
-            if self.basic[point]:
-                mark_busy(&self.tables, point >> 8)
-        self.basic[c"I"] = CAPITAL_I
-        self.tables.hot_start = CYRILLIC_BLOCK
+        cdef uint32_t point, page
+        cdef uint8_t shape
+        self.characters, self.table = characters, CodeTable()
+        self.empty_page = [RARE_GAP] * 256
+        for page in range(PAGE_COUNT):
+            if not (
+                characters.traits.has_page(page) or characters.looks.has_page(page)
+                or characters.outline.starts.has_page(page)
+            ):
+                (<const uint32_t**>self.table.pages)[page] = self.empty_page
+            else:
+                for point in range(page * PAGE_SIZE, (page + 1) * PAGE_SIZE):
+                    shape = self.work_out(point)
+                    if shape:
+                        self.table.slot(point)[0] = shape
+            if page < 256 and self.table.has_page(page):
+                mark_busy(&self.tables, page)
+        self.table.slot(c"I")[0] = CAPITAL_I
+        self.tables.cells, self.tables.hot_start = self.table.pages, CYRILLIC_BLOCK
         for point in range(128):
-            self.tables.ascii[point] = self.basic[point]
-            self.tables.latin1[point] = self.basic[128 + point]
-            self.tables.hot[point] = self.basic[CYRILLIC_BLOCK + point]
+            self.tables.ascii[point] = shape_of(self, point)
+            self.tables.latin1[point] = shape_of(self, 128 + point)
+            self.tables.hot[point] = shape_of(self, CYRILLIC_BLOCK + point)
+        self.separators = "".join([
+            chr(point) for point in range(PUNCTUATION_END)
+            if is_common(point) and shape_of(self, point) & GROUP_MASK == BARRIER
+        ])
 
     cdef uint8_t work_out(self, uint32_t point) noexcept nogil:
         cdef uint32_t start = value_at(self.characters.outline.starts.pages, point)
@@ -58,6 +75,8 @@ cdef class Shapes:
             return DIGIT_GROUP | point % 31
         if value_at(self.characters.tables.looks, point):
             return EXCLAMATION if point == c"!" else STAND_IN
+        if not is_common(point):
+            return RARE_GAP
         return BARRIER if kind == ENCLOSING else EMPHASIS_SHAPE if kind == EMPHASIS else GAP
 
     cdef Py_ssize_t next_oddity(
@@ -83,7 +102,9 @@ cdef class Shapes:
         """
         cdef uint8_t shape
         cdef int letters = 0
-        while place > floor and shape_of(self, char_at(text, place)) not in (BARRIER, GAP):
+        while place > floor:
+            if shape_of(self, char_at(text, place)) in (BARRIER, GAP, RARE_GAP):
+                break
             place -= 1
         while place > floor and letters < 2:
             place -= 1
@@ -92,26 +113,24 @@ cdef class Shapes:
         return max(place, floor)
 
 
+cdef inline bint is_common(uint32_t point) noexcept nogil:
+    return point < 0x100 or PUNCTUATION_START <= point < PUNCTUATION_END
+
+
 cdef void judge_block(
     Shapes shapes, FoldKernel kernel, Oddities* block, const Text* text, Py_ssize_t start
 ) noexcept nogil:
     cdef uint8_t[1 + ODDITY_BLOCK + 2 * 64] buffer
-    cdef uint64_t[(ODDITY_BLOCK >> 6) + 1] unsettled
+    cdef uint64_t[(ODDITY_BLOCK >> 6) + 1] unused
     cdef uint8_t* row = buffer + 1
     cdef Text part = slice_of(text, start, min(text.length, start + ODDITY_BLOCK + AHEAD))
     cdef Py_ssize_t index, word
-    cdef uint64_t bits
     buffer[0] = shape_of(shapes, char_at(text, start - 1)) if start else BARRIER
     if kernel == NULL:
         for index in range(part.length):
             row[index] = shape_of(shapes, char_at(&part, index))
-    elif kernel(&shapes.tables, part.data, part.kind, part.length, row, unsettled):
-        for word in range((part.length + 63) // 64):
-            bits = unsettled[word]
-            while bits:
-                index = word * 64 + lowest_bit(bits)
-                bits &= bits - 1
-                row[index] = shape_of(shapes, char_at(&part, index))
+    else:
+        kernel(&shapes.tables, part.data, part.kind, part.length, row, unused)
     memset(row + part.length, BARRIER, 64 + AHEAD)
     block.start, block.end = start, min(text.length, start + ODDITY_BLOCK)
     for word in range((block.end - start + 63) // 64):
@@ -128,7 +147,7 @@ cdef inline uint8_t is_letter(uint8_t shape) noexcept nogil:
 
 
 cdef inline uint8_t is_gap(uint8_t shape) noexcept nogil:
-    return <uint8_t>(shape - GAP) <= STAND_IN - GAP
+    return <uint8_t>(shape - GAP) <= RARE_GAP - GAP
 
 
 cdef inline uint8_t is_odd(const uint8_t* window) noexcept nogil:
@@ -148,8 +167,11 @@ cdef inline uint8_t is_odd(const uint8_t* window) noexcept nogil:
         is_letter(first)
         | (first == EMPHASIS_SHAPE) & (is_letter(second) | (second == EMPHASIS_SHAPE))
     )
+    cdef uint8_t rare_edge = (
+        is_word_shape(here) & (first == RARE_GAP) | (here == RARE_GAP) & is_word_shape(first)
+    )
     cdef uint8_t exclaims = is_letter(before) & ((first == GAP) | (first == BARRIER))
     return (
-        is_letter(here) & (mixed | thrice | spaced) | emphasised | (here == ODD)
+        is_letter(here) & (mixed | thrice | spaced) | emphasised | rare_edge | (here == ODD)
         | (here == STAND_IN) | (here == EXCLAMATION) & (exclaims ^ 1)
     )

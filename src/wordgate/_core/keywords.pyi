@@ -5,9 +5,6 @@ from typing_extensions import Self
 from wordgate._core.matcher import Cursor, Matcher
 from wordgate._core.oddities import Shapes
 
-LETTERS: dict[str, str]
-BOUNDARY: str
-
 @final
 class KeywordMatcher(Matcher):
     def __new__(
