@@ -34,6 +34,10 @@ class Upstream(ThreadingHTTPServer):
         self.reply({})
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exc_info()[1], ConnectionError):  # the gateway may hang up
+            super().handle_error(request, client_address)
+
     def reply(self, body, status=200, **headers):
         self.stream([json.dumps(body).encode()], status, "application/json", **headers)
 

@@ -13,7 +13,7 @@ WORDS_KEY = {
     "keyword-filter": "words",
     "tone-validator": "allowed_tones",
 }
-WHOLE_WORD_GUARDS = ["profanity-filter"]
+WHOLE_WORD_GUARDS = ["profanity-filter", "keyword-filter"]
 GUARDS = ["word-filter", *WHOLE_WORD_GUARDS]
 DONE = b"data: [DONE]\n\n"
 

@@ -116,6 +116,23 @@ def test_an_upstream_that_dies_before_its_reply_is_whole_is_a_502(gateway, upstr
     assert_still_works(gateway, upstream)
 
 
+@pytest.mark.parametrize(
+    ("target", "headers", "status"),
+    [
+        ("/v1/embeddings#", {}, 400),
+        (CHAT, {"note": "a\x01"}, 400),
+        (CHAT, {"upgrade": "h2c", "connection": "upgrade"}, 200),
+    ],
+)
+def test_unusual_requests(gateway, upstream, target, headers, status):
+    upstream.reply({})
+    connection = http.client.HTTPConnection(gateway.url.removeprefix("http://"), timeout=10)
+    connection.request("POST", target, b'{"input":[1]}', headers)
+    assert connection.getresponse().status == status
+    connection.close()
+    assert [body for _, _, body in upstream.calls] == [b'{"input":[1]}'] * (status == 200)
+
+
 def test_a_reply_that_cannot_carry_an_error_is_broken_off(gateway, upstream):
     upstream.stream([b"fine ", b"bad", b"word", HANG], label="text/plain")
     received = []

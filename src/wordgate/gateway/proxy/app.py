@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 
 import aiohttp
 from yarl import URL
@@ -28,6 +29,7 @@ from wordgate.gateway.rules import Config
 logger = logging.getLogger("wordgate")
 
 _HEALTH_PATHS = ("/health", "/healthz")
+_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 _EVENT_ENDS = (b"\n\n", b"\r\r", b"\n\r\n")
 
 
@@ -51,8 +53,7 @@ class Proxy:
         elif scope["method"] == "GET" and scope["path"] == "/metrics":
             headers = [(b"content-type", self._metrics.content_type)]
             await send_whole(send, 200, headers, self._metrics.render())
-        elif not scope["raw_path"].startswith(b"/") or b"#" in scope["raw_path"]:
-            message = "the request target must be a path"
+        elif message := _find_flaw(scope):
             await send_rejection(
                 send, rejection.client_error(UNKNOWN, 400, "invalid_request", message)
             )
@@ -81,6 +82,15 @@ class Proxy:
             logger.warning("%s (%s)", failure.message, type(error).__name__)
             self._metrics.upstream_failures.labels(failure.code).inc()
             await client.fail(failure)
+
+
+def _find_flaw(scope: Scope) -> str | None:
+    """What the server lets in, and the upstream might read differently from us."""
+    if not scope["raw_path"].startswith(b"/") or b"#" in scope["raw_path"]:
+        return "the request target must be a path"
+    if any(_CONTROL_CHARACTER.search(value) for _, value in scope["headers"]):
+        return "a header holds a control character"
+    return None
 
 
 def _describe_failure(route: Route, error: Exception) -> Rejection:

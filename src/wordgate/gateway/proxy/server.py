@@ -72,6 +72,7 @@ def serve(settings: Settings) -> None:
             factory=True,
             workers=settings.workers,
             lifespan="on",
+            http="h11",  # httptools drops the body of a request that offers an upgrade
             ws="none",
             log_config=_LOGGING,
             access_log=False,  # a query string may hold a key
