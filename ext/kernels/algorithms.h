@@ -8,8 +8,10 @@
  *   splat, high_nibble, blend
  *   equal, at_least, overlap  overlap(a, b) is (a & b) != 0
  *   bits                      packs a cond into an integer
- *   lookup16, lookup, lookup128   index modulo 16, TABLE_SIZE and 128
+ *   lookup16, lookup, lookup128   index modulo 16, TABLE_SIZE and 128; a TABLE_SIZE of 16 needs
+ *                                 an index below 128
  *   split16, saturate32       the low and high bytes of 16-bit units; 32-bit units to 16 bits
+ *   SLIDE(a, b, n)            in each 16 bytes: those of a from n on, then the first of b
  *   widen, zero_words         WIDTH / 4 bytes as 32-bit words; a bit for each word that is 0
  */
 
@@ -59,6 +61,11 @@ INLINE void load_chars(const uint8_t *text, int kind, size_t limit, vec *low, ve
                 low, page);
 }
 
+INLINE uint32_t point_at(const uint8_t *text, int kind, int at)
+{
+    return kind == 2 ? ((const uint16_t *)text)[at] : ((const uint32_t *)text)[at];
+}
+
 /* Looks up the characters in `busy` one by one, and returns the irregular ones. */
 INLINE uint64_t settle(const wg_fold_tables *tables, const uint8_t *text, int kind, uint64_t busy,
                        uint8_t *codes)
@@ -66,46 +73,52 @@ INLINE uint64_t settle(const wg_fold_tables *tables, const uint8_t *text, int ki
     uint64_t irregular = 0;
     for (; busy; busy &= busy - 1) {
         int at = wg_lowest_bit(busy);
-        uint32_t point = kind == 2 ? ((const uint16_t *)text)[at] : ((const uint32_t *)text)[at];
+        uint32_t point = point_at(text, kind, at);
         codes[at] = (uint8_t)tables->cells[point >> 8][point & 0xFF];
         irregular |= (uint64_t)(codes[at] == WG_IRREGULAR) << at;
     }
     return irregular;
 }
 
-INLINE uint64_t fold_vector(const wg_fold_tables *tables, const uint8_t *text, int kind,
-                            size_t limit, uint8_t *codes)
+/* ASCII and one more block of 128, the `hot` one, are looked up in registers. */
+INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const uint8_t *text,
+                            int kind, size_t limit, uint8_t *codes)
 {
     vec low, page;
     load_chars(text, kind, limit, &low, &page);
     vec half = low & splat(0x80);
     cond ascii = equal(page | half, splat(0));
-    vec code = tables->keeps_ascii ? low : lookup128(tables->ascii, low);
+    vec code = tables->keeps_ascii ? low : lookup128(tables->codes, low);
     uint64_t busy = 0;
     /* Where a lookup is one instruction, this branch costs more than it saves. */
     if (TABLE_SIZE == 64 || bits(~ascii)) {
         if (kind == 1) {
-            code = blend(ascii, code, lookup128(tables->latin1, low));
+            code = blend(ascii, code, lookup128(tables->codes + 128, low));
         } else {
-            cond hot = equal((page ^ splat((uint8_t)(tables->hot_start >> 8))) |
-                                 (half ^ splat(tables->hot_start & 0x80)),
-                             splat(0));
-            code = blend(ascii, code, blend(hot, lookup128(tables->hot, low), splat(0)));
-            if (bits(~(ascii | hot)))
-                busy = bits(is_busy(tables, page) & ~(ascii | hot));
+            cond is_hot = equal((page ^ splat(*hot >> 8)) | (half ^ splat(*hot)), splat(0));
+            code = blend(ascii, code, blend(is_hot, lookup128(tables->codes + *hot, low), splat(0)));
+            if (bits(~(ascii | is_hot)))
+                busy = bits(is_busy(tables, page) & ~(ascii | is_hot));
         }
     }
     store(codes, code);
-    return bits(equal(code, splat(WG_IRREGULAR))) | settle(tables, text, kind, busy, codes);
+    uint64_t irregular = bits(equal(code, splat(WG_IRREGULAR)));
+    if (!busy)
+        return irregular;
+    /* The text is in another script than was expected. */
+    uint32_t first = point_at(text, kind, wg_lowest_bit(busy));
+    if (__builtin_popcountll(busy) >= WIDTH / 4 && first < 0xFF80)
+        *hot = first & ~127u;
+    return irregular | settle(tables, text, kind, busy, codes);
 }
 
-INLINE uint64_t fold_word(const wg_fold_tables *tables, const uint8_t *text, int kind,
-                          size_t count, uint8_t *codes)
+INLINE uint64_t fold_word(const wg_fold_tables *tables, uint32_t *hot, const uint8_t *text,
+                          int kind, size_t count, uint8_t *codes)
 {
     uint64_t word = 0;
     UNROLLED for (size_t at = 0; at < 64; at += WIDTH) {
         if (at < count)
-            word |= fold_vector(tables, text + at * kind, kind, (count - at) * kind, codes + at)
+            word |= fold_vector(tables, hot, text + at * kind, kind, (count - at) * kind, codes + at)
                     << at;
         else
             store(codes + at, splat(0));
@@ -116,14 +129,15 @@ INLINE uint64_t fold_word(const wg_fold_tables *tables, const uint8_t *text, int
 INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restrict text, int kind,
                      size_t count, uint8_t *restrict codes, uint64_t *restrict irregular)
 {
+    uint32_t hot = tables->likely_block;
     uint64_t any = 0;
     size_t at = 0;
     for (; at + 64 <= count; at += 64) {
         prefetch(text + at * kind, kind);
-        any |= *irregular++ = fold_word(tables, text + at * kind, kind, 64, codes + at);
+        any |= *irregular++ = fold_word(tables, &hot, text + at * kind, kind, 64, codes + at);
     }
     if (at < count)
-        any |= *irregular = fold_word(tables, text + at * kind, kind, count - at, codes + at);
+        any |= *irregular = fold_word(tables, &hot, text + at * kind, kind, count - at, codes + at);
     return any != 0;
 }
 
@@ -155,20 +169,47 @@ KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_
 /* Teddy: each probe looks up the buckets that allow what it sees, and a start passes if one
  * bucket survives them all. teddy.pyx fills the tables, and must hash as pass_pairs does. */
 
-INLINE vec four_letters(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int first)
+/* Values at consecutive starts, and at the starts 16 further on. Sliding between the two is
+ * cheaper than a load for each offset, most of which would straddle a cache line. */
+typedef struct {
+    vec here, next;
+} run;
+
+/* `mask` keeps the bits of each byte that matter. A lookup in 64 entries ignores the top two. */
+INLINE run load_keys(const uint8_t *bytes, size_t limit, uint8_t mask)
+{
+    vec kept = splat(TABLE_SIZE == 16 ? 15 : mask | 0xC0);
+    return (run){load_within(bytes, 0, limit) & kept, load_within(bytes, 16, limit) & kept};
+}
+
+INLINE vec offset(run r, int by)
+{
+    switch (by) { /* SLIDE needs a literal */
+    case 1: return SLIDE(r.here, r.next, 1);
+    case 2: return SLIDE(r.here, r.next, 2);
+    case 3: return SLIDE(r.here, r.next, 3);
+    case 4: return SLIDE(r.here, r.next, 4);
+    case 5: return SLIDE(r.here, r.next, 5);
+    case 6: return SLIDE(r.here, r.next, 6);
+    case 7: return SLIDE(r.here, r.next, 7);
+    default: return r.here;
+    }
+}
+
+INLINE vec four_letters(const wg_teddy *teddy, run codes, int first)
 {
     vec alive = splat(0xFF);
     UNROLLED for (int at = first; at < first + 4; at++)
-        alive &= lookup(teddy->buckets[0][at], load_within(codes, at, limit));
+        alive &= lookup(teddy->buckets[0][at], offset(codes, at));
     return alive;
 }
 
-INLINE uint64_t pass_letters(const wg_teddy *teddy, const uint8_t *codes, size_t limit)
+INLINE uint64_t pass_letters(const wg_teddy *teddy, run codes)
 {
-    vec alive = four_letters(teddy, codes, limit, 0);
+    vec alive = four_letters(teddy, codes, 0);
     if (__builtin_expect(!bits(overlap(alive, alive)), 1))
         return 0;
-    return bits(overlap(alive, four_letters(teddy, codes, limit, 4)));
+    return bits(overlap(alive, four_letters(teddy, codes, 4)));
 }
 
 INLINE uint64_t pass_groups(const wg_teddy *teddy, const vec *probe, int probes, int groups)
@@ -183,18 +224,19 @@ INLINE uint64_t pass_groups(const wg_teddy *teddy, const vec *probe, int probes,
     return bits(overlap(passed, passed));
 }
 
-INLINE uint64_t pass_pairs(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int groups)
+/* Of `next`, only the bytes that `offset` reads come out right. */
+INLINE run hash_pairs(run mixed, run keys, int gap)
 {
-    vec key[WG_WINDOW], probe[WG_PROBES];
-    UNROLLED for (int at = 0; at < WG_WINDOW; at++)
-        key[at] = load_within(codes, at, limit) & splat(TABLE_SIZE == 16 ? 15 : 31);
-    probe[0] = key[0];
-    UNROLLED for (int at = 0; at + 1 < WG_WINDOW; at++) {
-        vec mixed = lookup(teddy->mix, key[at]);
-        probe[1 + at] = mixed ^ key[at + 1];
-        if (WG_WINDOW + at < WG_PROBES)
-            probe[WG_WINDOW + at] = mixed ^ key[at + 2];
-    }
+    return (run){mixed.here ^ offset(keys, gap), mixed.next ^ offset((run){keys.next, keys.next}, gap)};
+}
+
+INLINE uint64_t pass_pairs(const wg_teddy *teddy, run keys, int groups)
+{
+    run mixed = {lookup(teddy->mix, keys.here), lookup(teddy->mix, keys.next)};
+    run adjacent = hash_pairs(mixed, keys, 1), apart = hash_pairs(mixed, keys, 2);
+    vec probe[WG_PROBES] = {keys.here};
+    UNROLLED for (int at = 1; at < WG_PROBES; at++)
+        probe[at] = at < WG_WINDOW ? offset(adjacent, at - 1) : offset(apart, at - WG_WINDOW);
     return pass_groups(teddy, probe, WG_PROBES, groups);
 }
 
@@ -203,10 +245,10 @@ INLINE uint64_t pass_word(const wg_teddy *teddy, const uint8_t *codes, size_t li
 {
     uint64_t word = 0;
     UNROLLED for (size_t at = 0; at < 64; at += WIDTH) {
-        if (at < limit)
-            word |= (groups ? pass_pairs(teddy, codes + at, limit - at, groups)
-                            : pass_letters(teddy, codes + at, limit - at))
-                    << at;
+        if (at >= limit)
+            break;
+        run keys = load_keys(codes + at, limit - at, groups ? 31 : 63);
+        word |= (groups ? pass_pairs(teddy, keys, groups) : pass_letters(teddy, keys)) << at;
     }
     return word;
 }
@@ -215,9 +257,9 @@ INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict
                          size_t count, size_t readable, uint64_t *restrict marks, int groups)
 {
     size_t passed = 0, at = 0;
-    for (; at + 64 <= count && at + 64 + WG_WINDOW <= readable; at += 64) {
+    for (; at + 64 <= count && at + 64 + 16 <= readable; at += 64) {
         prefetch(codes + at, 1);
-        *marks = pass_word(teddy, codes + at, 64 + WG_WINDOW, groups);
+        *marks = pass_word(teddy, codes + at, 64 + 16, groups);
         passed += __builtin_popcountll(*marks++);
     }
     for (; at < count; at += 64) {
@@ -268,11 +310,11 @@ KERNEL void syllables(const void *filter, const wg_units *units, size_t count, u
     for (size_t at = 0; at < count; at += 64) {
         uint64_t word = 0;
         UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
+            run low = load_keys(units->low + at + part, WIDTH + 16, 63);
+            run high = load_keys(units->high + at + part, WIDTH + 16, 63);
             vec probe[2 * WG_GRAM];
-            UNROLLED for (int next = 0; next < WG_GRAM; next++) {
-                probe[2 * next] = load(units->low + at + part + next);
-                probe[2 * next + 1] = load(units->high + at + part + next);
-            }
+            UNROLLED for (int next = 0; next < WG_GRAM; next++)
+                probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
             word |= pass_groups(teddy, probe, 2 * WG_GRAM, teddy->groups) << part;
         }
         *marks++ = word & first_bits(count - at);

@@ -10,6 +10,7 @@
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define WIDTH 32
 #define TABLE_SIZE 16
+#define SLIDE(a, b, n) _mm256_alignr_epi8(b, a, n)
 
 typedef __m256i vec;
 typedef __m256i cond;
@@ -38,14 +39,13 @@ INLINE vec load_upto(const uint8_t *bytes, size_t count)
 }
 
 /* An index with its top bit set gives 0. */
-INLINE vec shuffle(const uint8_t *table, vec at)
+INLINE vec lookup(const uint8_t *table, vec at)
 {
     return _mm256_shuffle_epi8(
         _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table)), at);
 }
 
-INLINE vec lookup16(const uint8_t *table, vec at) { return shuffle(table, at & splat(15)); }
-INLINE vec lookup(const uint8_t *table, vec at) { return lookup16(table, at); }
+INLINE vec lookup16(const uint8_t *table, vec at) { return lookup(table, at & splat(15)); }
 
 /* blend reads only the top bit, so each shift brings one bit of the index there. */
 INLINE vec lookup32(const uint8_t *table, vec at)

@@ -9,6 +9,7 @@
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define WIDTH 64
 #define TABLE_SIZE 64
+#define SLIDE(a, b, n) _mm512_alignr_epi8(b, a, n)
 
 typedef __m512i vec;
 typedef __mmask64 cond;

@@ -25,13 +25,11 @@ enum {
 };
 
 typedef struct {
-    uint8_t ascii[128];
-    uint8_t latin1[128];    /* U+80-FF, for text of one byte a character */
-    uint8_t hot[128];       /* for wider text, the 128 code points from hot_start */
-    uint8_t busy_pages[32]; /* pages with a code other than 0: see wg_mark_busy */
-    const uint32_t *const *cells; /* for busy pages: by page, then point; the code is the low byte */
-    uint32_t hot_start;
-    int keeps_ascii;        /* an ASCII byte serves as its own code */
+    uint8_t codes[0x10000];
+    uint8_t busy_pages[32];       /* those with a code other than 0: see wg_mark_busy */
+    const uint32_t *const *cells; /* by page, then point; the code is the low byte */
+    uint32_t likely_block;        /* the start of the 128 code points expected beside ASCII */
+    int keeps_ascii;              /* an ASCII byte serves as its own code */
 } wg_fold_tables;
 
 typedef struct {

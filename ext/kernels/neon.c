@@ -10,6 +10,7 @@
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define WIDTH 16
 #define TABLE_SIZE 64
+#define SLIDE vextq_u8
 
 typedef uint8x16_t vec;
 typedef uint8x16_t cond;

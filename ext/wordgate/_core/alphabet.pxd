@@ -6,12 +6,12 @@ from wordgate._core.memory cimport Arena, Buffer
 from wordgate._core.patterns cimport Patterns
 from wordgate._core.text cimport Text
 
-# A cell describes one character of text: its code in the low byte, then the EXPANDS flag, then
-# its symbol or, with the flag, where its row (a count, then that many symbols) starts.
+# A cell describes one character of text: its code in the low byte, then two flags, then its
+# symbol or, if it EXPANDS, where its row (a count, then that many symbols) starts.
 cdef enum:
-    CODE_MASK = 0xFF
     EXPANDS = 0x100
-    PAYLOAD_SHIFT = 9
+    INNER = 0x200  # some pattern has this symbol elsewhere than first or last
+    PAYLOAD_SHIFT = 10
 
 
 cdef class Alphabet:
@@ -24,6 +24,8 @@ cdef class Alphabet:
     cdef uint32_t size  # symbols, 0 included
     cdef uint8_t* codes  # by symbol
     cdef uint32_t* letters  # by symbol
+    cdef bint composes_hangul
+    cdef bint* is_inner  # by symbol
     cdef FoldTables* tables
     cdef FoldKernel kernel
 

@@ -9,7 +9,9 @@ itself has the code IRREGULAR, and no prefilter judges the text around it.
 from libc.string cimport memset
 
 from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
+from wordgate._core.hangul cimport is_hangul_syllable, is_jamo
 from wordgate._core.kernels cimport IRREGULAR, is_syllable, mark_busy, selected
+from wordgate._core.patterns cimport Pattern
 from wordgate._core.prefilter cimport mark
 from wordgate._core.text cimport char_at
 
@@ -25,10 +27,18 @@ cdef class Alphabet:
     """Renumbers `patterns` from code points to symbols.
 
     `aliases` maps a folded character to the letter that it is read as. `wildcard` is a character
-    that stands, in a pattern, for any character outside the alphabet.
+    that stands, in a pattern, for any character outside the alphabet. For `composes_hangul`,
+    see Scanner.
     """
 
-    def __cinit__(self, Fold fold not None, Patterns patterns not None, dict aliases, wildcard):
+    def __cinit__(
+        self,
+        Fold fold not None,
+        Patterns patterns not None,
+        dict aliases,
+        wildcard,
+        bint composes_hangul,
+    ):
         cdef CodeTable symbols = CodeTable()
         cdef uint32_t index
         if patterns.numbered:
@@ -46,8 +56,10 @@ cdef class Alphabet:
         patterns.numbered = True
 
         self.arena = Arena()
+        self.composes_hangul = composes_hangul
         self.size = len(letters) + 1
         self.assign_codes(letters, patterns, wildcard is not None)
+        self.is_inner = inner_symbols(patterns, self.size, self.arena)
         self.fill_cells(fold, symbols)
         self.fill_kernel_tables(letters, wildcard is not None)
 
@@ -95,47 +107,52 @@ cdef class Alphabet:
     cdef uint32_t cell_for(
         self, uint32_t source, const uint32_t* points, uint32_t count, Pages symbols
     ) except? 0:
-        cdef uint32_t index, symbol = 0, start = self.rows_used
+        cdef uint32_t index, symbol = 0, length = 0, start = self.rows_used
         if count == 0:
             return EXPANDS | IRREGULAR
+        if (start + 1 + count) * sizeof(uint32_t) > self.row_storage.capacity:
+            self.rows = <uint32_t*>self.row_storage.reserve(start + 1 + count, sizeof(uint32_t))
         for index in range(count):
-            symbol |= value_at(symbols, points[index])
-        # An expansion that holds no letter of the list breaks a match just as one symbol 0 does.
-        if count == 1 or symbol == 0:
-            # A syllable's unit is made from the text, so only the letter itself is recognised.
-            if symbol and not self.codes[symbol] and source != self.letters[symbol]:
-                return symbol << PAYLOAD_SHIFT | IRREGULAR
-            return symbol << PAYLOAD_SHIFT | self.codes[symbol]
-        self.rows_used += count + 1
-        self.rows = <uint32_t*>self.row_storage.reserve(self.rows_used, sizeof(uint32_t))
-        self.rows[start] = count
-        for index in range(count):
-            self.rows[start + 1 + index] = value_at(symbols, points[index])
-        return start << PAYLOAD_SHIFT | EXPANDS | IRREGULAR
+            symbol = value_at(symbols, points[index])
+            # A run of characters outside the alphabet breaks a match just as one does.
+            if symbol or not length or self.rows[start + length]:
+                length += 1
+                self.rows[start + length] = symbol
+        if length > 1:
+            self.rows[start] = length
+            self.rows_used += 1 + length
+            if self.composes_hangul and is_hangul_syllable(source):
+                return start << PAYLOAD_SHIFT | EXPANDS
+            return start << PAYLOAD_SHIFT | EXPANDS | IRREGULAR
+        cdef uint8_t code = self.codes[symbol]
+        # A syllable's unit is made from the text, so only the letter itself is recognised.
+        if symbol and not code and (
+            source != self.letters[symbol] or self.composes_hangul and is_jamo(source)
+        ):
+            code = IRREGULAR
+        return symbol << PAYLOAD_SHIFT | INNER * self.is_inner[symbol] | code
 
     cdef int fill_kernel_tables(self, list letters, bint has_wildcard) except -1:
         cdef FoldTables* tables = <FoldTables*>self.arena.take(1, sizeof(FoldTables))
         cdef uint32_t point, page, letter
         cdef uint8_t code
         tables.cells = self.cells
-        tables.hot_start = PUNCTUATION_BLOCK
+        tables.likely_block = PUNCTUATION_BLOCK
         for letter in letters:
             if ASCII <= letter <= 0xFFFF:
-                tables.hot_start = FULLWIDTH_BLOCK if is_syllable(letter) else letter & -ASCII
+                tables.likely_block = FULLWIDTH_BLOCK if is_syllable(letter) else letter & -ASCII
                 break
+        for page in range(256):
+            for point in range(page * PAGE_SIZE, (page + self.table.has_page(page)) * PAGE_SIZE):
+                tables.codes[point] = <uint8_t>value_at(self.cells, point)
+                if tables.codes[point]:
+                    mark_busy(tables, page)
         tables.keeps_ascii = not has_wildcard
         for point in range(ASCII):
-            tables.ascii[point] = code = <uint8_t>value_at(self.cells, point)
-            tables.latin1[point] = <uint8_t>value_at(self.cells, ASCII + point)
-            tables.hot[point] = <uint8_t>value_at(self.cells, tables.hot_start + point)
+            code = tables.codes[point]
             # Teddy ignores the bit that holds an ASCII letter's case, and no other fold.
             if code and (code >= ASCII or (code ^ point) & ~0x20):
                 tables.keeps_ascii = False
-        for page in range(256):
-            for point in range(PAGE_SIZE if self.table.has_page(page) else 0):
-                if self.cells[page][point] & CODE_MASK:
-                    mark_busy(tables, page)
-                    break
         mark_busy(tables, ASTRAL_PAGE)
         self.tables = tables
         self.kernel = selected().fold
@@ -155,6 +172,16 @@ cdef class Alphabet:
                 mark(irregular, index)
                 found = True
         return found
+
+
+cdef bint* inner_symbols(Patterns patterns, uint32_t size, Arena arena) except NULL:
+    cdef bint* is_inner = <bint*>arena.take(size, sizeof(bint))
+    cdef Pattern pattern
+    cdef uint32_t at
+    for pattern in patterns.items[:patterns.count]:
+        for at in range(pattern.start + 1, pattern.start + pattern.length - 1):
+            is_inner[patterns.symbols[at]] = True
+    return is_inner
 
 
 cdef list letters_by_frequency(Patterns patterns):

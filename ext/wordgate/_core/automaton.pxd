@@ -16,9 +16,10 @@ cdef struct State:
 
 cdef struct Transitions:
     const State* states
-    const uint32_t* rows  # every transition of the first `row_count` states
-    uint32_t row_count
-    int row_shift
+    # Every transition of the first `dense_count` states. It goes by symbol first, so that a step
+    # waits for the last one's load and for no arithmetic.
+    const uint32_t* dense
+    size_t dense_count
 
 
 cdef inline uint32_t step(
@@ -26,7 +27,7 @@ cdef inline uint32_t step(
 ) noexcept nogil:
     cdef const State* states = transitions.states
     cdef uint32_t child, siblings, half
-    while state >= transitions.row_count:
+    while state >= transitions.dense_count:
         child = states[state].first_child
         siblings = states[state + 1].first_child - child
         while siblings > 1:
@@ -36,7 +37,7 @@ cdef inline uint32_t step(
         if siblings and states[child].symbol == symbol:
             return child
         state = states[state].fail
-    return transitions.rows[(state << transitions.row_shift) + symbol]
+    return (transitions.dense + symbol * transitions.dense_count)[state]
 
 
 cdef inline uint32_t shorter_output(const State* states, uint32_t output) noexcept nogil:

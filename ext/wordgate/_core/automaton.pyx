@@ -1,15 +1,14 @@
-"""The exact Aho-Corasick automaton: full rows for its shallow states, a sparse trie below.
+"""The exact Aho-Corasick automaton: a full table for its shallow states, a sparse trie below.
 
 Its size follows the list, not the alphabet, so it serves every list that the limits allow.
 """
 
 from libc.stdlib cimport qsort
-from libc.string cimport memcpy
 
 from wordgate._core.patterns cimport Pattern
 
 cdef enum:
-    ROW_BUDGET = 1 << 18  # transitions
+    DENSE_BUDGET = 1 << 18  # transitions
     FEW_SIBLINGS = 16
 
 cdef uint32_t NONE = 0xFFFFFFFFU
@@ -66,19 +65,20 @@ cdef class Automaton:
 
     cdef int link(self, uint32_t symbol_count) except -1:
         cdef State* states = <State*>self.transitions.states
-        cdef int shift = 0
         cdef uint32_t state, child, fail
-        while (1U << shift) < symbol_count:
-            shift += 1
-        cdef uint32_t row_count = min(self.size, max(1U, <uint32_t>ROW_BUDGET >> shift))
-        cdef uint32_t* rows = <uint32_t*>self.arena.take(row_count << shift, sizeof(uint32_t))
-        self.transitions = Transitions(states, rows, row_count, shift)
+        cdef size_t symbol
+        cdef size_t dense_count = min(self.size, max(1U, <uint32_t>DENSE_BUDGET // symbol_count))
+        cdef uint32_t* dense = <uint32_t*>self.arena.take(
+            dense_count * symbol_count, sizeof(uint32_t)
+        )
+        self.transitions = Transitions(states, dense, dense_count)
         states[0].fail = 0
 
         for state in range(self.size):
             fail = states[state].fail
-            if 0 < state < row_count:
-                memcpy(rows + (state << shift), rows + (fail << shift), sizeof(uint32_t) << shift)
+            if 0 < state < dense_count:
+                for symbol in range(symbol_count):
+                    dense[symbol * dense_count + state] = dense[symbol * dense_count + fail]
             for child in range(states[state].first_child, states[state + 1].first_child):
                 states[child].fail = (
                     step(&self.transitions, fail, states[child].symbol) if state else 0
@@ -86,8 +86,8 @@ cdef class Automaton:
                 states[child].output = (
                     child if states[child].rank != NONE else states[states[child].fail].output
                 )
-                if state < row_count:
-                    rows[(state << shift) + states[child].symbol] = child
+                if state < dense_count:
+                    dense[states[child].symbol * dense_count + state] = child
         return 0
 
 

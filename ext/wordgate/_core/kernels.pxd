@@ -15,11 +15,9 @@ cdef extern from "kernels.h" nogil:
         TABLE_BYTES "WG_TABLE_BYTES"
 
     ctypedef struct FoldTables "wg_fold_tables":
-        uint8_t ascii[128]
-        uint8_t latin1[128]
-        uint8_t hot[128]
+        uint8_t codes[0x10000]
         const uint32_t* const* cells
-        uint32_t hot_start
+        uint32_t likely_block
         bint keeps_ascii
 
     ctypedef struct TeddyTables "wg_teddy":

@@ -20,8 +20,8 @@ cdef enum:
     OFFSET_MASK = (1 << LENGTH_SHIFT) - 1
     OVERLAP_STEPS = 4
     # The budget, in transitions.
-    BASE_BUDGET = 1 << 19
-    BUDGET_PER_PATTERN = 105
+    BASE_BUDGET = 1 << 20
+    BUDGET_PER_PATTERN = 80
     MAX_BUDGET = 1 << 26
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
@@ -41,7 +41,7 @@ cdef class Lanes:
         cdef size_t budget = min(BASE_BUDGET + BUDGET_PER_PATTERN * count, <size_t>MAX_BUDGET)
         cdef int byte
         self.choose_columns(prefixes, count, False)
-        if state_bound * self.width > BASE_BUDGET:
+        if state_bound * self.width > BASE_BUDGET // 2:
             self.choose_columns(prefixes, count, True)
         cdef size_t capacity = min(state_bound, budget // self.width)
         self.kernel = selected().translate
@@ -50,7 +50,7 @@ cdef class Lanes:
         fill_table(self, prefixes, count, capacity)
         if alphabet.tables.keeps_ascii:
             for byte in range(128):
-                self.columns[byte] = self.columns[alphabet.tables.ascii[byte]]
+                self.columns[byte] = self.columns[alphabet.tables.codes[byte]]
         return 0
 
     cdef int choose_columns(self, const Prefix* prefixes, size_t count, bint merge) except -1:

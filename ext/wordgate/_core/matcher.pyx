@@ -4,6 +4,8 @@ A Matcher never changes once it is built. Whatever a call needs is on its stack 
 """
 
 from cpython.object cimport PyObject, PyTypeObject
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_SET_ITEM
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
@@ -17,8 +19,17 @@ cdef extern from "Python.h" nogil:
     bint is_compact "PyUnicode_IS_COMPACT"(PyObject*)
     PyObject** list_items "PySequence_Fast_ITEMS"(PyObject*)
 
-cdef extern from "Python.h":
-    object new_tuple "PyTuple_Type.tp_new"(PyTypeObject* subclass, object args, PyObject* keywords)
+cdef extern from *:
+    """
+    static PyObject *blank_tuple(PyTypeObject *subclass, Py_ssize_t size) {
+        PyObject *tuple = subclass->tp_alloc(subclass, size);
+    #if PY_VERSION_HEX >= 0x030E0000
+        if (tuple) ((PyTupleObject *)tuple)->ob_hash = -1;
+    #endif
+        return tuple;
+    }
+    """
+    object blank_tuple(PyTypeObject* subclass, Py_ssize_t size)
 
 cdef enum:
     UNDECIDED = 2  # in a batch: needs the GIL
@@ -121,11 +132,8 @@ cdef class Checker:
         cdef Span span
         try:
             locate(self.matcher, string, &text, &spans)
-            # Skips the named tuple's constructor, which is written in Python.
             return [
-                new_tuple(
-                    <PyTypeObject*>match_type, ((entries[span.rank], span.start, span.end),), NULL
-                )
+                new_match(match_type, entries[span.rank], span.start, span.end)
                 for span in spans.items[:spans.count]
             ]
         finally:
@@ -139,6 +147,20 @@ cdef class Checker:
             return covered(&text, &spans, cover) if spans.count else string
         finally:
             free_spans(&spans)
+
+
+cdef new_match(type match_type, entry, start, end):
+    """Skips the named tuple's constructor, which costs more than finding the match."""
+    match = blank_tuple(<PyTypeObject*>match_type, 3)
+    fill(match, 0, entry)
+    fill(match, 1, start)
+    fill(match, 2, end)
+    return match
+
+
+cdef inline void fill(blank, Py_ssize_t index, item) noexcept:
+    Py_INCREF(item)
+    PyTuple_SET_ITEM(blank, index, item)
 
 
 cdef int locate(Matcher matcher, string, Text* text, Spans* spans) except -1:

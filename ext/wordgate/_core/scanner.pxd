@@ -29,7 +29,7 @@ cdef struct Scan:
     Py_ssize_t position  # of the next character; one past the length after the closing boundary
     size_t unmarked  # symbols consumed since the last marked character
     const uint32_t* expansion  # what is left of the last character's symbols
-    uint32_t expansion_left
+    const uint32_t* expansion_end
     Py_ssize_t block_start, block_end
     bint has_marks
     uint64_t marks[BITMAP_WORDS]
@@ -67,4 +67,5 @@ cdef inline void begin(Scan* scan, Walk walk, const Text* text, bint is_last) no
     scan.text = text[0]
     scan.is_last = is_last
     scan.position = scan.block_start = scan.block_end = 0
-    scan.unmarked = scan.expansion_left = 0
+    scan.unmarked = 0
+    scan.expansion = scan.expansion_end = NULL

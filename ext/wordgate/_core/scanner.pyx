@@ -8,9 +8,10 @@ answer is exact, and the time is linear however much is marked.
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from wordgate._core.alphabet cimport EXPANDS, PAYLOAD_SHIFT
+from wordgate._core.alphabet cimport EXPANDS, INNER, PAYLOAD_SHIFT
 from wordgate._core.automaton cimport Transitions, step
 from wordgate._core.fold cimport Fold, Pages, value_at
+from wordgate._core.hangul cimport compose
 from wordgate._core.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, lowest_bit, unit_of
 from wordgate._core.patterns cimport Pattern
 from wordgate._core.prefilter cimport Gram, Prefix, is_marked, mark
@@ -31,14 +32,22 @@ cdef class Scanner:
     """Finds `patterns`, which are already folded, in text seen through `fold`.
 
     `boundary` is a character imagined before and after the text. For `aliases` and `wildcard`,
-    see Alphabet.
+    see Alphabet. `composes_hangul` suits a fold that decomposes Hangul, if no match can start or
+    end inside a syllable: the prefilter then reads whole syllables, and only jamo are irregular.
     """
 
     def __cinit__(
-        self, Fold fold, Patterns patterns, *, dict aliases=None, wildcard=None, boundary=None
+        self,
+        Fold fold,
+        Patterns patterns,
+        *,
+        dict aliases=None,
+        wildcard=None,
+        boundary=None,
+        bint composes_hangul=False,
     ):
         self.arena = Arena()
-        self.alphabet = Alphabet(fold, patterns, aliases or {}, wildcard)
+        self.alphabet = Alphabet(fold, patterns, aliases or {}, wildcard, composes_hangul)
         self.automaton = Automaton(patterns, self.alphabet.size)
         self.states = self.automaton.transitions.states
         self.reach = max(1U, min(patterns.longest, <uint32_t>REACH))
@@ -85,12 +94,13 @@ cdef class Scanner:
         cdef uint32_t state = scan.walk.state, output = 0, symbol, cell
         cdef Py_ssize_t position = scan.position
         cdef size_t unmarked = scan.unmarked
+        cdef const uint32_t* expansion = scan.expansion
+        cdef const uint32_t* expansion_end = scan.expansion_end
 
         while not output:
-            if scan.expansion_left:
-                symbol = scan.expansion[0]
-                scan.expansion += 1
-                scan.expansion_left -= 1
+            if expansion != expansion_end:
+                symbol = expansion[0]
+                expansion += 1
             elif position < scan.text.length:
                 if position >= scan.block_end:
                     mark_block(self, scan, position)
@@ -106,8 +116,8 @@ cdef class Scanner:
                 position += 1
                 symbol = cell >> PAYLOAD_SHIFT
                 if cell & EXPANDS:
-                    scan.expansion_left = self.alphabet.rows[symbol]
-                    scan.expansion = self.alphabet.rows + symbol + 1
+                    expansion = self.alphabet.rows + symbol + 1
+                    expansion_end = expansion + expansion[-1]
                     continue
             elif position == scan.text.length and scan.is_last and self.is_bounded:
                 symbol = self.boundary
@@ -123,6 +133,7 @@ cdef class Scanner:
             output = transitions.states[state].output
 
         scan.walk.state, scan.position, scan.unmarked = state, position, unmarked
+        scan.expansion, scan.expansion_end = expansion, expansion_end
         return output
 
     cdef Py_ssize_t next_mark(self, Scan* scan, Py_ssize_t position) noexcept nogil:
@@ -146,9 +157,16 @@ cdef Route encode_prefix(
 
 cdef Gram gram_of(Alphabet alphabet, const uint32_t* symbols, uint32_t length) noexcept:
     cdef Gram gram
-    gram.length = min(length, <uint32_t>GRAM)
-    for at in range(gram.length):
-        gram.units[at] = unit_of(alphabet.letters[symbols[at]], alphabet.codes[symbols[at]])
+    cdef uint32_t symbol, point = 0, composed
+    gram.length = 0
+    for symbol in symbols[:length]:
+        composed = compose(point, alphabet.letters[symbol]) if alphabet.composes_hangul else 0
+        if not composed:
+            if gram.length == GRAM:
+                break
+            gram.length += 1
+        point = composed or alphabet.letters[symbol]
+        gram.units[gram.length - 1] = unit_of(point, alphabet.codes[symbol])
     return gram
 
 
@@ -232,6 +250,5 @@ cdef inline void mark_before(
     while index > floor:
         index -= 1
         mark(marks, index)
-        # Symbol 0 can only be the first or the last of a pattern.
-        if not value_at(scanner.alphabet.cells, char_at(text, index)):
+        if not value_at(scanner.alphabet.cells, char_at(text, index)) & (INNER | EXPANDS):
             break

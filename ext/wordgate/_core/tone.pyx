@@ -5,6 +5,7 @@ Only a text with a `!` has its pieces counted, and only until one is short.
 
 cimport cython
 from libc.stdint cimport uint32_t
+from libc.string cimport memchr
 
 from wordgate._core.alphabet cimport EXPANDS, PAYLOAD_SHIFT
 from wordgate._core.automaton cimport shorter_output
@@ -67,7 +68,10 @@ cdef class ToneRules:
     cdef uint32_t tone_of(self, const Text* text) noexcept nogil:
         cdef Scan scan
         cdef uint32_t tone = self.neutral, rank
-        cdef bint counted = False
+        # Where a `!` is this cheap to find, an excited text need not be searched for keywords.
+        cdef bint counted = text.kind == 1 and memchr(text.data, c"!", text.length) != NULL
+        if counted and self.has_short_piece(text):
+            return EXCITED
         begin(&scan, first_walk(self.keywords, NULL), text, True)
         cdef uint32_t output = self.keywords.advance(&scan)
         while output:

@@ -74,7 +74,9 @@ cdef class TokenMatcher(SubstringMatcher):
         for rank, word in enumerate(folded_entries):
             if is_token(word):
                 patterns.add(f" {word} ", rank)
-        self.scanner = Scanner(fold, patterns, aliases=WHITESPACE, boundary=" ")
+        self.scanner = Scanner(
+            fold, patterns, aliases=WHITESPACE, boundary=" ", composes_hangul=True
+        )
         self.fold, self.words = fold, words
         self.margin = 1
         self.needs_confirming = True
