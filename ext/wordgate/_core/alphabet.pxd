@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordgate._core.fold cimport CodeTable, Fold, Pages
-from wordgate._core.kernels cimport FoldKernel, FoldTables
+from wordgate._core.kernels cimport IRREGULAR, FoldKernel, FoldTables
 from wordgate._core.memory cimport Arena, Buffer
 from wordgate._core.patterns cimport Patterns
 from wordgate._core.text cimport Text
@@ -12,6 +12,7 @@ cdef enum:
     EXPANDS = 0x100
     INNER = 0x200  # some pattern has this symbol elsewhere than first or last
     PAYLOAD_SHIFT = 10
+    DELETED = EXPANDS | IRREGULAR  # the whole cell
 
 
 cdef class Alphabet:
@@ -26,10 +27,12 @@ cdef class Alphabet:
     cdef uint32_t* letters  # by symbol
     cdef bint composes_hangul
     cdef bint* is_inner  # by symbol
+    cdef uint8_t* joins  # by two codes: whether a pattern may hold one right after the other
     cdef FoldTables* tables
     cdef FoldKernel kernel
 
     cdef int assign_codes(self, list letters, Patterns patterns, bint codes_all) except -1
+    cdef int note_neighbours(self, Patterns patterns) except -1
     cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1
     cdef uint32_t cell_for(
         self, uint32_t source, const uint32_t* points, uint32_t count, Pages symbols

@@ -10,7 +10,7 @@ from libc.string cimport memset
 
 from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
 from wordgate._core.hangul cimport is_hangul_syllable, is_jamo
-from wordgate._core.kernels cimport IRREGULAR, is_syllable, mark_busy, selected
+from wordgate._core.kernels cimport is_syllable, mark_busy, selected
 from wordgate._core.patterns cimport Pattern
 from wordgate._core.prefilter cimport mark
 from wordgate._core.text cimport char_at
@@ -59,7 +59,7 @@ cdef class Alphabet:
         self.composes_hangul = composes_hangul
         self.size = len(letters) + 1
         self.assign_codes(letters, patterns, wildcard is not None)
-        self.is_inner = inner_symbols(patterns, self.size, self.arena)
+        self.note_neighbours(patterns)
         self.fill_cells(fold, symbols)
         self.fill_kernel_tables(letters, wildcard is not None)
 
@@ -79,6 +79,20 @@ cdef class Alphabet:
             symbol = patterns.symbols[patterns.items[index].start]
             if patterns.items[index].length == 1 and self.codes[symbol]:
                 self.codes[symbol] = IRREGULAR
+        return 0
+
+    cdef int note_neighbours(self, Patterns patterns) except -1:
+        cdef Pattern pattern
+        cdef uint32_t at, symbol
+        self.is_inner = <bint*>self.arena.take(self.size, sizeof(bint))
+        self.joins = <uint8_t*>self.arena.take(256, 256)
+        for at in range(256):
+            self.joins[at << 8 | IRREGULAR] = self.joins[IRREGULAR << 8 | at] = True
+        for pattern in patterns.items[:patterns.count]:
+            for at in range(pattern.start + 1, pattern.start + pattern.length):
+                symbol = patterns.symbols[at]
+                self.is_inner[symbol] |= at + 1 < pattern.start + pattern.length
+                self.joins[self.codes[patterns.symbols[at - 1]] << 8 | self.codes[symbol]] = True
         return 0
 
     cdef int fill_cells(self, Fold fold, CodeTable symbols) except -1:
@@ -109,7 +123,7 @@ cdef class Alphabet:
     ) except? 0:
         cdef uint32_t index, symbol = 0, length = 0, start = self.rows_used
         if count == 0:
-            return EXPANDS | IRREGULAR
+            return DELETED
         if (start + 1 + count) * sizeof(uint32_t) > self.row_storage.capacity:
             self.rows = <uint32_t*>self.row_storage.reserve(start + 1 + count, sizeof(uint32_t))
         for index in range(count):
@@ -172,16 +186,6 @@ cdef class Alphabet:
                 mark(irregular, index)
                 found = True
         return found
-
-
-cdef bint* inner_symbols(Patterns patterns, uint32_t size, Arena arena) except NULL:
-    cdef bint* is_inner = <bint*>arena.take(size, sizeof(bint))
-    cdef Pattern pattern
-    cdef uint32_t at
-    for pattern in patterns.items[:patterns.count]:
-        for at in range(pattern.start + 1, pattern.start + pattern.length - 1):
-            is_inner[patterns.symbols[at]] = True
-    return is_inner
 
 
 cdef list letters_by_frequency(Patterns patterns):

@@ -8,7 +8,7 @@ answer is exact, and the time is linear however much is marked.
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from wordgate._core.alphabet cimport EXPANDS, INNER, PAYLOAD_SHIFT
+from wordgate._core.alphabet cimport DELETED, EXPANDS, INNER, PAYLOAD_SHIFT
 from wordgate._core.automaton cimport Transitions, step
 from wordgate._core.fold cimport Fold, Pages, value_at
 from wordgate._core.hangul cimport compose
@@ -233,13 +233,34 @@ cdef void mark_irregular(
     cdef Py_ssize_t word, index, floor = 0
     cdef uint64_t bits
     for word in range((text.length + 63) // 64):
-        bits = irregular[word]
+        bits = irregular[word] & ~harmless(scanner, text, word * 64, irregular[word])
         marks[word] |= bits
         while bits:
             index = word * 64 + lowest_bit(bits)
             bits &= bits - 1
             mark_before(scanner, text, index, floor, marks)
             floor = index + 1
+
+
+cdef inline uint64_t harmless(
+    Scanner scanner, const Text* text, Py_ssize_t first, uint64_t irregular
+) noexcept nogil:
+    """The deleted characters whose neighbours no pattern joins, such as most marks in Hindi."""
+    cdef Pages cells = scanner.alphabet.cells
+    cdef uint64_t found = 0
+    cdef uint8_t before, after
+    cdef Py_ssize_t index
+    while irregular:
+        index = first + lowest_bit(irregular)
+        irregular &= irregular - 1
+        # At an edge it is its own neighbour, and an irregular neighbour joins anything.
+        before = <uint8_t>value_at(cells, char_at(text, max(index - 1, 0)))
+        after = <uint8_t>value_at(cells, char_at(text, min(index + 1, text.length - 1)))
+        found |= <uint64_t>(
+            (value_at(cells, char_at(text, index)) == DELETED)
+            > scanner.alphabet.joins[before << 8 | after]
+        ) << (index - first)
+    return found
 
 
 cdef inline void mark_before(
