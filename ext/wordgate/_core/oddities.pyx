@@ -47,11 +47,9 @@ cdef class Shapes:
             if page < 256 and self.table.has_page(page):
                 mark_busy(&self.tables, page)
         self.table.slot(c"I")[0] = CAPITAL_I
-        self.tables.cells, self.tables.hot_start = self.table.pages, CYRILLIC_BLOCK
-        for point in range(128):
-            self.tables.ascii[point] = shape_of(self, point)
-            self.tables.latin1[point] = shape_of(self, 128 + point)
-            self.tables.hot[point] = shape_of(self, CYRILLIC_BLOCK + point)
+        self.tables.cells, self.tables.likely_block = self.table.pages, CYRILLIC_BLOCK
+        for point in range(0x10000):
+            self.tables.codes[point] = shape_of(self, point)
         self.separators = "".join([
             chr(point) for point in range(PUNCTUATION_END)
             if is_common(point) and shape_of(self, point) & GROUP_MASK == BARRIER
