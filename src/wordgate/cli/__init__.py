@@ -8,7 +8,8 @@ from wordgate.cli.errors import CommandError
 from wordgate.errors import ConfigError
 
 # Each is the function of that name in the module of that name, imported only when it is run.
-COMMANDS: tuple[str, ...] = ("serve", "validate")
+COMMANDS = ("scan", "serve", "validate")
+INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -26,6 +27,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except ConfigError as error:
             raise CommandError(str(error)) from error
+        except click.UsageError as error:
+            raise CommandError(error.format_message()) from error
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)  # click's own status for this is 1, which means a match
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
