@@ -1,0 +1,242 @@
+"""The guardrail in a real LiteLLM proxy, in front of a scripted upstream on loopback."""
+
+import json
+import os
+from importlib.util import find_spec
+
+import pytest
+
+if find_spec("litellm") is None:
+    pytest.skip("LiteLLM is not installed", allow_module_level=True)
+
+os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or importing it fetches a price list
+
+from fastapi.testclient import TestClient
+from gateway.servers import Upstream
+from litellm.proxy.guardrails.init_guardrails import init_guardrails_v2
+from litellm.proxy.proxy_server import app
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydantic")
+
+KEY = "sk-" + "test" * 10
+CHAT, MESSAGES, RESPONSES = "/v1/chat/completions", "/v1/messages", "/v1/responses"
+# All but the first occur in the protocol, or in what the proxy adds, and must not be screened.
+WORDS = ["badword", "assist", "testclient", "litellm", "gpt"]
+
+
+def guardrail(name, **params):
+    dotted = "wordgate.integrations.litellm.Guardrail"
+    defaults = {"guardrail": dotted, "mode": ["pre_call", "post_call"], "default_on": True}
+    return {"guardrail_name": name, "litellm_params": defaults | params}
+
+
+@pytest.fixture(scope="module")
+def upstream():
+    with Upstream() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def proxy(upstream, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("litellm")
+    plugins = [
+        {"name": "word-filter", "stage": stage, "config": {"blocked_words": WORDS}}
+        for stage in ("before_request", "after_request")
+    ]
+    (folder / "gateway.yaml").write_text(json.dumps({"plugins": plugins}))
+    local = {"api_base": upstream.url, "api_key": "unused"}
+    models = {"m": "openai/gpt-4o", "claude": "anthropic/claude-sonnet-4-5"}
+    config = {
+        "model_list": [
+            {"model_name": name, "litellm_params": {"model": model, **local}}
+            for name, model in models.items()
+        ],
+        "guardrails": [guardrail("wordgate", policy=str(folder / "gateway.yaml"))],
+        "general_settings": {"master_key": KEY},
+    }
+    (folder / "config.yaml").write_text(json.dumps(config))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CONFIG_FILE_PATH", str(folder / "config.yaml"))
+        with TestClient(app, headers={"authorization": f"Bearer {KEY}"}) as client:
+            yield client
+
+
+def chat(text="hello", **fields):
+    return {"model": "m", "messages": [{"role": "user", "content": text}], **fields}
+
+
+def completion(**message):
+    choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": "stop"}
+    return {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
+
+
+def sse(events):
+    return [
+        f"event: {event.get('type', 'message')}\ndata: {json.dumps(event)}\n\n".encode()
+        for event in events
+    ]
+
+
+def chat_events(deltas):
+    choices = [{"delta": delta} for delta in deltas] + [{"delta": {}, "finish_reason": "stop"}]
+    envelope = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    return [{**envelope, "choices": [{"index": 0, **choice}]} for choice in choices]
+
+
+def tool_events(pieces):
+    calls = [{"id": "1", "type": "function", "function": {"name": "f", "arguments": '{"a":"'}}]
+    calls += [{"function": {"arguments": piece}} for piece in [*pieces, '"}']]
+    return chat_events({"tool_calls": [{"index": 0, **call}]} for call in calls)
+
+
+def anthropic_events(pieces):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": "1", "type": "message", "role": "assistant", "content": [], "model": "m"}
+    return [
+        {"type": "message_start", "message": {**message, "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        *(
+            {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": p}}
+            for p in pieces
+        ),
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def responses_events(pieces):
+    response = {"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "output": []}
+    place = {"item_id": "msg_1", "output_index": 0, "content_index": 0}
+    return [
+        {"type": "response.created", "response": response},
+        *({"type": "response.output_text.delta", "delta": piece, **place} for piece in pieces),
+        {"type": "response.completed", "response": {**response, "status": "completed"}},
+    ]
+
+
+def text_events(field):
+    return lambda pieces: chat_events({field: piece} for piece in pieces)
+
+
+STREAMS = {
+    "content": (CHAT, chat(), text_events("content")),
+    "reasoning": (CHAT, chat(), text_events("reasoning_content")),
+    "tool call": (CHAT, chat(), tool_events),
+    "responses": (RESPONSES, {"model": "m", "input": "hello"}, responses_events),
+    "messages": (MESSAGES, chat(model="claude", max_tokens=9), anthropic_events),
+    "chat from anthropic": (CHAT, chat(model="claude"), anthropic_events),
+}
+
+
+def streamed(proxy, upstream, kind, text):
+    """What the client got of a text that was sent one character at a time, and the raw reply."""
+    path, body, events = STREAMS[kind]
+    upstream.stream(sse(events(text)))
+    raw = proxy.post(path, json={**body, "stream": True}).text
+    pieces = []
+
+    def collect(members):
+        fields = ("content", "reasoning_content", "arguments", "text", "delta")
+        pieces.extend(members[key] for key in fields if len(str(members.get(key))) == 1)
+        return members
+
+    for line in raw.splitlines():
+        if line.startswith("data: {"):
+            json.loads(line.removeprefix("data: "), object_hook=collect)
+    return "".join(pieces), raw
+
+
+def test_a_clean_call_passes(proxy, upstream):
+    upstream.reply(completion(content="a bad day"))
+    reply = proxy.post(CHAT, json=chat())
+    assert reply.json()["choices"][0]["message"]["content"] == "a bad day"
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (CHAT, chat("a BADWORD")),
+        (CHAT, chat("a badword", stream=True)),
+        (CHAT, chat(tools=[{"type": "function", "function": {"name": "badword"}}])),
+        (
+            CHAT,
+            chat(messages=[{"role": "tool", "tool_call_id": "1", "content": '"b\\u0061dword"'}]),
+        ),
+        (CHAT, chat(litellm_system_prompt="badword")),
+        ("/v1/completions", {"model": "m", "prompt": "badword"}),
+        ("/v1/embeddings", {"model": "m", "input": ["fine", "badword"]}),
+        ("/v1/embeddings", {"model": "m", "input": [1, 2, 3]}),
+        ("/v1/images/generations", {"model": "m", "prompt": "badword"}),
+        (RESPONSES, {"model": "m", "input": "badword"}),
+        (MESSAGES, chat(model="claude", max_tokens=9, system="badword")),
+    ],
+)
+def test_a_blocked_prompt_reaches_no_model(proxy, upstream, path, body):
+    upstream.reply({})
+    reply = proxy.post(path, json=body)
+    assert (reply.status_code, upstream.calls) == (400, [])
+    assert "request blocked by content policy" in reply.text
+    assert "badword" not in reply.text.lower()
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": "a badword"},
+        {"content": "fine", "reasoning_content": "a badword"},
+        {"tool_calls": [{"id": "1", "function": {"name": "f", "arguments": '"b\\u0061dword"'}}]},
+    ],
+)
+def test_a_blocked_reply_is_withheld(proxy, upstream, message):
+    upstream.reply(completion(**message))
+    reply = proxy.post(CHAT, json=chat())
+    assert (reply.status_code, len(upstream.calls)) == (400, 1)
+    assert "response blocked by content policy" in reply.text
+    assert "dword" not in reply.text
+
+
+@pytest.mark.parametrize("kind", STREAMS)
+def test_a_clean_stream_arrives_whole(proxy, upstream, kind):
+    text, raw = streamed(proxy, upstream, kind, "one bad day, badwor")
+    assert text == "one bad day, badwor"
+    assert "content policy" not in raw
+
+
+@pytest.mark.parametrize("kind", STREAMS)
+def test_no_letter_of_a_blocked_word_is_streamed(proxy, upstream, kind):
+    text, raw = streamed(proxy, upstream, kind, "this is badword and more")
+    assert text == "this is "
+    assert "response blocked by content policy" in raw
+    assert "badword" not in raw
+
+
+def test_the_endpoint_for_trying_a_guardrail(proxy):
+    def status(text):
+        body = {"guardrail_name": "wordgate", "text": text}
+        return proxy.post("/guardrails/apply_guardrail", json=body).status_code
+
+    assert (status("fine"), status("badword")) == (200, 400)
+
+
+def test_a_websocket_is_refused(proxy, upstream):
+    upstream.reply({})
+    with proxy.websocket_connect("/v1/realtime?model=m") as socket:
+        assert "not inspectable" in socket.receive_text()
+    assert upstream.calls == []
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({}, "policy"),
+        ({"policy": "absent.yaml"}, "absent.yaml"),
+        ({"policy": "empty.yaml", "mode": "during_call"}, "during_call"),
+    ],
+)
+def test_a_mistake_stops_the_proxy_from_starting(tmp_path, monkeypatch, params, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.yaml").write_text("plugins: [{name: word-filter, stage: before_request}]")
+    with pytest.raises(RuntimeError, match=cause):
+        init_guardrails_v2([guardrail("mistaken", **params)], config_file_path="config.yaml")
