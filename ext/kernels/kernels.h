@@ -44,8 +44,9 @@ typedef struct {
     uint32_t spread; /* picks a word of the row from the second unit */
 } wg_grams;
 
-/* Chinese, Japanese and Korean letters have no codes: a byte tells too few of them apart. The
- * prefilters know them by a unit of two bytes, which for any other letter comes from its code.
+/* Chinese, Japanese and Korean letters ("syllables": the jamo, and the basic plane from U+2F00)
+ * have no codes, because a byte tells too few of them apart. The prefilters know them by a unit
+ * of two bytes, which for any other letter comes from its code.
  * These are macros so that they serve for one number and for a vector. */
 #define WG_IS_SYLLABLE(point) ((point) >> 8 == 0x11 || ((point) >> 8) - 0x2Fu < 0xD1u)
 #define WG_UNIT(point, code) ((code) ? (code) & 31u : (point) ^ ((point) & 0xF0u) << 4)
@@ -78,9 +79,8 @@ typedef int (*wg_split_kernel)(const void *text, int kind, const uint8_t *codes,
 typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t count,
                                uint64_t *marks);
 
-/* Looks codes up in `table`, for each of the lanes: lane n has WG_LANE_BYTES, and
- * reads from n * stride to WG_REACH past its slice.
- * Codes from `readable` on count as 0. */
+/* Looks codes up in `table`. Lane n has WG_LANE_BYTES of `lanes`, and reads from n * stride to
+ * WG_REACH past its slice. Codes from `readable` on count as 0. */
 typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t stride,
                                     size_t readable, void *lanes);
 
@@ -110,6 +110,13 @@ static inline void wg_mark_busy(wg_fold_tables *tables, unsigned page)
 #ifdef _MSC_VER
 #include <intrin.h>
 #endif
+
+static inline void wg_prefetch(uintptr_t address)
+{
+#ifdef __GNUC__
+    __builtin_prefetch((const void *)address);
+#endif
+}
 
 static inline int wg_lowest_bit(uint64_t bits)
 {

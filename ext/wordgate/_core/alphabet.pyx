@@ -2,8 +2,9 @@
 
 Symbols are exact and feed the automaton: each letter of the list has its own, and all other
 characters share 0. Codes are bytes, one a character, and feed the prefilters: letters may share
-one, and Chinese, Japanese and Korean ones have none (see syllables.pyx). A character that is deleted, that expands into letters of the list, or that is a pattern by
-itself has the code IRREGULAR, and no prefilter judges the text around it.
+one, and Chinese, Japanese and Korean ones have none (see syllables.pyx). A character that is
+deleted, that expands into letters of the list, or that is a pattern by itself has the code
+IRREGULAR, and no prefilter judges the text around it.
 """
 
 from libc.string cimport memset

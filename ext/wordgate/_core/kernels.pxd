@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t, uintptr_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -68,6 +68,7 @@ cdef extern from "kernels.h" nogil:
         TranslateKernel translate
 
     void mark_busy "wg_mark_busy"(FoldTables* tables, unsigned page)
+    void prefetch "wg_prefetch"(uintptr_t address)
     int lowest_bit "wg_lowest_bit"(uint64_t bits)
 
 

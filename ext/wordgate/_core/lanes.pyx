@@ -79,12 +79,14 @@ cdef class Lanes:
         """Adds to `marks`; returns 0 if it added nothing."""
         cdef uint8_t[LANES][LANE_BYTES] columns
         cdef size_t stride = (readable + LANES - 1) // LANES, lane, at
+        cdef uint8_t code
         if self.kernel:
             self.kernel(self.columns, codes, stride, readable, columns)
         else:
             for lane in range(LANES):
                 for at in range(lane * stride, (lane + 1) * stride + REACH):
-                    columns[lane][at - lane * stride] = self.columns[codes[at] if at < readable else 0]
+                    code = codes[at] if at < readable else 0
+                    columns[lane][at - lane * stride] = self.columns[code]
 
         cdef Slices slices = Slices(&columns[0][0], stride, marks, 0)
         cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0, s8 = 0, s9 = 0

@@ -6,9 +6,10 @@ A Matcher never changes once it is built. Whatever a call needs is on its stack 
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uintptr_t
 from libc.string cimport memcpy
 
+from wordgate._core.kernels cimport prefetch
 from wordgate._core.memory cimport Buffer
 from wordgate._core.spans cimport Span, free_spans, no_spans
 from wordgate._core.text cimport char_at, str_from, view, view_str
@@ -33,6 +34,7 @@ cdef extern from *:
 
 cdef enum:
     UNDECIDED = 2  # in a batch: needs the GIL
+    LOOK_AHEAD = 8  # texts of a batch whose first characters are being fetched
 
 
 cdef class Cursor:
@@ -113,6 +115,9 @@ cdef class Checker:
         cdef Text text
         with nogil:
             for index in range(count):
+                if index + LOOK_AHEAD < count:
+                    prefetch(<uintptr_t>items[index + LOOK_AHEAD] + 64)
+                    prefetch(<uintptr_t>items[index + LOOK_AHEAD] + 128)
                 if is_exact_str(items[index]) and is_compact(items[index]):
                     view_str(items[index], &text)
                     verdicts[index] = 0 if self.matcher.propose(&text) == CLEAN else proposed

@@ -47,7 +47,8 @@ cdef class Syllables:
 
         self.split = selected().split
         if self.split:
-            self.kernel, self.tables = selected().syllables, plan_unit_teddy(grams, count, self.arena)
+            self.kernel = selected().syllables
+            self.tables = plan_unit_teddy(grams, count, self.arena)
             if self.tables == NULL:
                 self.kernel, self.tables = selected().grams, gram_tables(grams, count, self.arena)
         return 0

@@ -204,7 +204,9 @@ cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
 cdef void write_bucket(const Design* design, const Bucket* bucket, int number) noexcept:
     cdef int probe, index
     # Where a kernel indexes by the byte itself, the keys repeat through the table.
-    cdef int mask = TABLE_BYTES - 1 if design.kernel == PAIRS else key_mask(design.backend, design.kernel)
+    cdef int mask = TABLE_BYTES - 1
+    if design.kernel != PAIRS:
+        mask = key_mask(design.backend, design.kernel)
     for probe in range(PROBES):
         for index in range(TABLE_BYTES):
             if not bucket.counts[probe] or bucket.allowed[probe] >> (index & mask) & 1:

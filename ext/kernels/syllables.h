@@ -1,0 +1,83 @@
+/* The kernels of syllables.pyx. Part of algorithms.h. */
+
+/* WG_UNIT and WG_IS_SYLLABLE, on the two bytes of each character. */
+KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count, wg_units *units)
+{
+    uint64_t any = 0;
+    size_t at = 0;
+    for (; at < count; at += WIDTH) {
+        vec low, page, code = load(codes + at);
+        load_chars((const uint8_t *)text + at * kind, kind, (count - at) * kind, &low, &page);
+        cond uncoded = equal(code, splat(0));
+        any |= bits(equal(page, splat(0x11)) | at_least(page, 0x2F));
+        store(units->low + at, blend(uncoded, low, code & splat(31)));
+        store(units->high + at, blend(uncoded, page ^ high_nibble(low), splat(0)));
+    }
+    for (size_t end = at + 128; at < end; at += WIDTH)
+        store(units->low + at, splat(0)), store(units->high + at, splat(0));
+    return any != 0;
+}
+
+/* Teddy on both bytes of the first units. */
+KERNEL void syllables(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+{
+    const wg_teddy *teddy = filter;
+    for (size_t at = 0; at < count; at += 64) {
+        uint64_t word = 0;
+        UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
+            run low = load_keys(units->low + at + part, WIDTH + 16, 63);
+            run high = load_keys(units->high + at + part, WIDTH + 16, 63);
+            vec probe[2 * WG_GRAM];
+            UNROLLED for (int next = 0; next < WG_GRAM; next++)
+                probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
+            word |= pass_groups(teddy, probe, 2 * WG_GRAM, teddy->groups) << part;
+        }
+        *marks++ = word & first_bits(count - at);
+    }
+}
+
+typedef uint32_t words __attribute__((vector_size(WIDTH)));
+enum { WORDS = WIDTH / 4, TILE = 512 };
+
+INLINE words load_words(const uint32_t *from) { return (words)load((const uint8_t *)from); }
+INLINE void store_words(uint32_t *to, words from) { store((uint8_t *)to, (vec)from); }
+
+/* In separate passes, so that none waits for a store of the pass before. */
+INLINE void gram_tile(const wg_grams *grams, const uint8_t *low, const uint8_t *high, size_t count,
+                      uint8_t *marks)
+{
+    _Alignas(64) uint32_t unit[TILE + WORDS], found[TILE];
+    const words zero = {0};
+    size_t at;
+    for (at = 0; at < count + WORDS; at += WORDS)
+        store_words(unit + at, (words)widen(low + at) | (words)widen(high + at) << 8);
+    for (at = 0; at < count; at += WORDS)
+        store_words(found + at,
+                    WG_GRAM_INDEX(grams, load_words(unit + at), load_words(unit + at + 1)));
+    UNROLLED for (at = 0; at < count; at++) {
+        uint32_t word = grams->words[found[at]];
+        __asm__("" : "+r"(word)); /* keeps the loads scalar: gathers measured slower */
+        found[at] = word;
+    }
+    for (at = 0; at < count; at += 16) {
+        uint16_t passed = 0;
+        UNROLLED for (size_t part = 0; part < 16; part += WORDS) {
+            words absent = ~load_words(found + at + part), hash = zero;
+            UNROLLED for (int next = 0; next < WG_GRAM; next++) {
+                hash = WG_GRAM_HASH(hash, load_words(unit + at + part + next));
+                passed |= zero_words((vec)(WG_GRAM_BITS(zero + 1, hash) & absent)) << part;
+            }
+        }
+        __builtin_memcpy(marks + at / 8, &passed, sizeof passed);
+    }
+}
+
+KERNEL void grams(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+{
+    const wg_grams tables = *(const wg_grams *)filter;
+    for (size_t at = 0; at < count; at += TILE)
+        gram_tile(&tables, units->low + at, units->high + at,
+                  count - at < TILE ? (count - at + 15) / 16 * 16 : TILE,
+                  (uint8_t *)marks + at / 8);
+    marks[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);
+}
