@@ -181,6 +181,7 @@ def test_broken_json_is_an_error_with_its_line(name, line):
         ("--word x --encoding hex", "hex"),
         ("", "no words"),
         ("--word=", "blank"),
+        ("--word caf\udce9", "locale's encoding"),
         ("--guard tone", "--tone"),
         ("--guard nope", "nope"),
         ("--word x --allow y", "--allow"),

@@ -76,4 +76,7 @@ class GuardOptions:
             entries += listed
         if any("\n" in word or "\r" in word for word in self.word):
             raise CommandError("--word holds a line break, but each line is screened alone")
+        # Python keeps the bytes of an argument that it cannot decode as lone surrogates.
+        if any("\udc80" <= char <= "\udcff" for char in "".join(self.word + self.allow)):
+            raise CommandError("--word or --allow is not text in the locale's encoding")
         return [*entries, *self.word]

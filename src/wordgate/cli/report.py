@@ -91,7 +91,7 @@ class Report:
 
     def _print(self, rows: list[str]) -> None:
         if rows:
-            self._write("".join(rows).encode(sys.stdout.encoding, "backslashreplace"))
+            self._write("".join(rows).encode())
 
     def _write(self, data: bytes) -> None:
         if self._on_terminal:
