@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordgate import KeywordFilter, ProfanityFilter, WordFilter
-from wordgate.cli import main, reading
+from wordgate.cli import main, reading, report
 
 SCAN = [sys.executable, "-m", "wordgate", "scan"]
 
@@ -55,6 +55,12 @@ def test_matches_are_listed_by_line_and_character():
         "<stdin>:1:1: heck",
     ]
     assert result.stderr == "4 matches in 2 files\n"
+
+
+@pytest.mark.parametrize("line", ["", "plain text", "— two bytes", "😀 four bytes", "\u010a\u0a00"])
+def test_lines_are_counted_through_a_long_file(line):
+    write("a.txt", (f"{line}\n" * 70_001 + "heck\n") * 2)
+    assert scan("--word", "heck", "a.txt").stdout == "a.txt:70002:1: heck\na.txt:140004:1: heck\n"
 
 
 def test_json_output():
@@ -239,13 +245,26 @@ def test_a_live_pipe_is_screened_as_it_is_written():
     assert process.returncode == 1
 
 
-def test_the_entry_is_highlighted_on_a_terminal(monkeypatch):
+def test_long_work_shows_progress_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(report, "PROGRESS_DELAY_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with pytest.raises(SystemExit):
+        main(["scan", "--word", "heck", write("a.txt", "fine\n" * 1000)])
+    assert "/5.00k" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [([], b"a.txt:1:1: \x1b[31m\x1b[1mheck\x1b[0m"), (["--mask"], b"****\\x1b[2J")],
+    ids=["highlight", "no control characters"],
+)
+def test_on_a_terminal(monkeypatch, options, expected):
     pty = pytest.importorskip("pty")
     monkeypatch.delenv("NO_COLOR", raising=False)
     screen, terminal = pty.openpty()
-    command = [*SCAN, "--word", "heck", write("a.txt", "heck")]
+    command = [*SCAN, *options, "--word", "heck", write("a.txt", "heck\x1b[2J")]
     assert subprocess.run(command, stdout=terminal, stderr=terminal).returncode == 1
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
-    assert b"a.txt:1:1: \x1b[31m\x1b[1mheck\x1b[0m" in shown
+    assert expected in shown

@@ -90,9 +90,10 @@ def test_a_clean_run_delivers_its_reply(run):
         [HumanMessage([{"type": "text", "text": "bad"}, "word"])],
         [HumanMessage([{"type": "text-plain", "text": "badword", "mime_type": "text/plain"}])],
         [HumanMessage([{"type": "new_kind", "note": "badword"}])],
+        [HumanMessage("hi", name="badword")],
         [call("x"), ToolMessage('{"a": "b\\u0061dword"}', tool_call_id="tool_1")],
     ],
-    ids=["text", "history", "parts", "document", "unknown block", "tool result"],
+    ids=["text", "history", "parts", "document", "unknown block", "name", "tool result"],
 )
 def test_a_blocked_prompt_reaches_no_model(run, messages):
     agent, model = build("fine", input=[ProfanityFilter(), WORDS])

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 import click
 
+from wordgate._core.lines import count_line_feeds
 from wordgate.cli.errors import CommandError
 
 STANDARD_INPUT = "-"
@@ -41,7 +42,7 @@ def read_blocks(path: str, encoding: str, advance: Callable[[int], object]) -> I
                     raise UnicodeError
             text = _LONE_CR.sub("\n", original) if "\r" in original else original
             yield Block(name, line, original, text)
-            line += text.count("\n")
+            line += count_line_feeds(text)
     except OSError as error:
         raise CommandError(f"{name}: {error.strerror}") from error
     except UnicodeError as error:

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from wordgate._core.lines import count_line_feeds
 from wordgate.cli.errors import CommandError, printable
 from wordgate.cli.finders import Finding
 from wordgate.cli.reading import Block
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 PROGRESS_DELAY_SECONDS = 1
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
 
 class Report:
@@ -44,7 +47,7 @@ class Report:
         rows = []
         line, line_start, seen = block.line, 0, 0
         for entry, start, _, _ in findings:
-            if breaks := block.text.count("\n", seen, start):
+            if breaks := count_line_feeds(block.text[seen:start]):
                 line, line_start = line + breaks, block.text.rfind("\n", seen, start) + 1
             seen = start
             rows.append(self._row(block.name, line, start - line_start + 1, entry))
@@ -76,7 +79,10 @@ class Report:
             self._matches += 1
             pieces += [block.original[seen:start], "*" * length]
             seen = end
-        return "".join([*pieces, block.original[seen:]])
+        masked = "".join([*pieces, block.original[seen:]])
+        if self._on_terminal:
+            return _CONTROL.sub(lambda control: printable(control[0]), masked)
+        return masked
 
     def _row(self, name: str, line: int, column: int, entry: str | None, **details: str) -> str:
         self._matches += 1

@@ -149,6 +149,7 @@ def _chat_message(message: BaseMessage) -> dict[str, object]:
     ]
     return {
         "role": "tool" if isinstance(message, ToolMessage) else "user",
+        "name": message.name if message.type == "human" else None,
         "content": parts,
         "tool_calls": calls,
         **{key: as_json(extra[key]) for key in _TEXT_KWARGS if key in extra},
