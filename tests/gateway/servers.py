@@ -29,14 +29,8 @@ class Upstream(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.calls = []
-        self.abandoned = threading.Event()
         self.reply({})
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(sys.exc_info()[1], ConnectionError):  # the gateway may hang up
-            super().handle_error(request, client_address)
 
     def reply(self, body, status=200, **headers):
         self.stream([json.dumps(body).encode()], status, "application/json", **headers)
@@ -44,15 +38,23 @@ class Upstream(ThreadingHTTPServer):
     def stream(self, steps, status=200, label="text/event-stream", **headers):
         """A step is bytes, DIE, HANG or an Event to wait for. With no status, no head is sent."""
         self.script = (steps, status, {"content_type": label, **headers})
-        self.calls.clear()
-        self.abandoned.clear()
+        self.calls = []
+        self.abandoned = threading.Event()
 
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle(self):
+        self.abandoned = threading.Event()
+        try:
+            super().handle()
+        except ConnectionError:  # the gateway hung up before the script had ended
+            self.abandoned.set()
+
     def do_POST(self):
+        self.abandoned = self.server.abandoned
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.calls.append((self.requestline.split()[1], self.headers, body))
         steps, status, headers = self.server.script
@@ -64,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
         for step in [*steps, b""]:
             if step in (DIE, HANG):
                 if step == HANG and select.select([self.connection], [], [], 30)[0]:
-                    self.server.abandoned.set()
+                    self.abandoned.set()
                 self.close_connection = True
                 return
             if isinstance(step, bytes):

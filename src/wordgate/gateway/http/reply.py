@@ -48,7 +48,8 @@ class ReplyRelay:
         self._on_body: Callable[[bytes, bool], Awaitable[None]] = self._sniff
 
     async def send(self, message: Message) -> None:
-        self._interrupt_if_stopped()
+        if self._stopped:
+            self._interrupt()
         if not self._checkpoint.blocking:
             await self._server_send(message)
         if message["type"] == "http.response.start":
@@ -56,15 +57,14 @@ class ReplyRelay:
         elif message["type"] == "http.response.body":
             last = not message.get("more_body", False)
             await self._on_body(bytes(message.get("body", b"")), last)
-            if not last:
-                self._interrupt_if_stopped()
+            if self._stopped and not last:
+                self._interrupt()
         else:
             await self._emit(message)
 
-    def _interrupt_if_stopped(self) -> None:
-        if self._stopped:
-            self.interrupted = True
-            raise ReplyStopped("the reply was rejected")
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        raise ReplyStopped("the reply was rejected")
 
     # Choosing how to read the reply
 
@@ -203,12 +203,12 @@ class ReplyRelay:
             await self._server_send(message)
 
     async def _emit_body(self, body: bytes, last: bool) -> None:
-        if not (body or last):
+        if not ((body or last) and self._checkpoint.blocking):
             return
         if self._start is not None:
             start, self._start = self._start, None
-            await self._emit(start)
-        await self._emit({"type": "http.response.body", "body": body, "more_body": not last})
+            await self._server_send(start)
+        await self._server_send({"type": "http.response.body", "body": body, "more_body": not last})
 
     async def _reject(self, rejection: Rejection | None) -> None:
         self._buffer = bytearray()
