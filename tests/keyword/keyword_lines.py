@@ -133,13 +133,13 @@ DISGUISED = {
         ],
         [
             *("5455", "$455", "S455", "room 101", "$05", "505", "L01", "pay the tax!", "ch3ck"),
-            *("h3ck3r", "|||", "a || b", "111", "l*l", "h***", "*eck"),
+            *("h3ck3r", "|||", "a || b", "|o|", "111", "l*l", "h***", "*eck"),
         ],
     ),
     "repeats": Rule(
-        [*MILD, "god", "but"],
+        [*MILD, "god", "but", "zz"],
         ["heeeck", "hhheck", "helll", "hellllll", "DAAARNNN", "sassss", "buttt", "h333ck"],
-        ["heeck", "good", "butt", "hel", "heeel", "sas", "hellooo", "ssshell"],
+        ["heeck", "good", "butt", "hel", "heeel", "sas", "hellooo", "ssshell", "zzzz"],
     ),
     "spacing": Rule(
         [*MILD, "shut up", "ok", "机密"],
@@ -156,9 +156,9 @@ DISGUISED = {
         ],
     ),
     "emphasis": Rule(
-        [*MILD, "shut up"],
+        [*MILD, "shut up", "ok"],
         ["he**ck**", "*h*eck", "pass__word__", "da~~r~~n", "he`c`k", "shut **up**", "shut_up"],
-        ["he** **ck", "**he** ck", "ch**ec**k"],
+        ["he** **ck", "**he** ck", "ch**ec**k", "o*k"],
     ),
     "tag characters": Rule(
         [*MILD, "shut up"],

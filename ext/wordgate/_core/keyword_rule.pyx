@@ -33,12 +33,14 @@ cdef enum Gap:
 # Spelling.flags
 cdef enum:
     STAND_IN = 1
-    DIGIT_STANDS_IN = 2
+    DIGIT_STANDS_IN = 2  # or one of the operators + and |
     STAR_STANDS_IN = 4
     REPEATED = 8  # the last letter has come more often than in the entry
     JOINED = 16  # two different glyphs had no gap between them
     SPACED = 32  # two letters had one; between words, this is said of the word before
     IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
+    APART = 128  # two letters had a gap or emphasis between them
+    VARIED = 256  # the word has two different letters
 
 cdef enum:
     MIXED = 0x7FFFFFFF  # a Spelling.sort
@@ -286,6 +288,8 @@ cdef void read_as(Step* step, const Attempt* attempt, uint32_t target) noexcept 
     elif now.run == 0:
         now.flags = 0
     else:
+        if now.gap != NO_GAP:
+            now.flags |= APART
         if now.gap >= SPACES:
             now.flags, now.stretch = now.flags | SPACED, 0
         elif not (same_letter and now.gap == NO_GAP and glyph.key == before.key):
@@ -299,10 +303,10 @@ cdef void read_as(Step* step, const Attempt* attempt, uint32_t target) noexcept 
         elif not same_letter:
             if now.flags & REPEATED and now.run < 3:
                 return
-            now.flags, now.run = now.flags & ~REPEATED, 0
+            now.flags, now.run = now.flags & ~REPEATED | VARIED, 0
     if glyph.key != node.key:
         now.flags |= STAND_IN
-        now.flags |= DIGIT_STANDS_IN if glyph.kind == DIGIT else 0
+        now.flags |= DIGIT_STANDS_IN if glyph.kind == DIGIT or glyph.base in (c"+", c"|") else 0
         now.flags |= STAR_STANDS_IN if glyph.base == c"*" else 0
     now.node, now.sort, now.gap = target, sort, NO_GAP
     now.run += now.run < 3
@@ -400,11 +404,12 @@ cdef inline bint is_believable(
     const Spelling* word, const Node* node, const Glyph* last
 ) noexcept nogil:
     return not (
-        word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55
+        word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55, +i+
         or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
         or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
         or last.base == c"!" and last.key != node.key  # tax!
-        or word.flags & REPEATED and word.run < 3  # good, for god
+        or word.flags & REPEATED and word.run < 3  # good for god
+        or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
         or word.flags & SPACED and word.stretch == 2
     )
 
@@ -415,10 +420,10 @@ cdef inline bint ends_entry(
     cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
     if needs_boundary(node) and not is_boundary(glyph, neighbour(search, search.stepped)):
         return False
-    if not word.flags & SPACED:
-        return True
-    # Two spaced letters, as in `x.x`, meet by chance too often.
-    return spacing_goes_on == NO and (node.flags & THIRD_OR_LATER or glyph.kind == UNSPACED)
+    if word.flags & SPACED and spacing_goes_on == YES:
+        return False
+    # Two letters apart, as in `x.y` and `x*y`, meet by chance too often.
+    return not word.flags & APART or node.flags & THIRD_OR_LATER or glyph.kind == UNSPACED
 
 
 cdef inline Answer spacing_goes_on(

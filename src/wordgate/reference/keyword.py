@@ -117,8 +117,9 @@ class _Search:
                 spaced = any(step.gap for step in word)
                 if word[0].at == first and not self._is_edge(word[0], -1, spaced):
                     continue
-                # Two spaced letters, as in `x.x`, meet by chance too often.
-                by_chance = spaced and node.depth < 3 and self.kinds[last] != Kind.UNSPACED.value
+                # Two letters apart, as in `x.y` and `x*y`, meet by chance too often.
+                apart = last - word[0].at >= len(word)
+                by_chance = apart and node.depth < 3 and self.kinds[last] != Kind.UNSPACED.value
                 if node.rank is not None and not by_chance and self._is_edge(word[-1], +1, spaced):
                     yield node.rank, last
                 if " " in node.children:
@@ -182,8 +183,8 @@ class _Search:
         letters = [base for base in bases if base.kind is Kind.LETTER]
         stand_ins = [step for step in word if self.glyphs[step.at].key != step.node.key]
         used = [self.glyphs[step.at].base for step in stand_ins]
-        if any(base.kind is Kind.DIGIT for base in used) and len(letters) < 2:
-            return False  # 455, $55, A55
+        if any(base.kind is Kind.DIGIT or base.char in "+|" for base in used) and len(letters) < 2:
+            return False  # 455, $55, A55, +i+
         if any(base.char == "*" for base in used) and len(letters) < 3:
             return False  # s*x
         if used and len({base.script if base in letters else base.char for base in bases}) == 1:
@@ -192,8 +193,8 @@ class _Search:
             return False  # tax!
         for _, group in groupby(word, lambda step: step.node.key):
             run = list(group)
-            if len(run) < 3 and any(step.repeats for step in run):
-                return False  # good, for god
+            if any(step.repeats for step in run) and (len(run) < 3 or run == word):
+                return False  # good for god, or xxxx for xx
         return not any(step.gap for step in word) or self._is_spaced_singly(word)
 
     def _is_spaced_singly(self, word: list[_Step]) -> bool:
