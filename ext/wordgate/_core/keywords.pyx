@@ -5,7 +5,7 @@ each place where one may be disguised. The rule reads the original text around t
 """
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport qsort
 
 from wordgate._core.glyph_trie cimport NO_RANK, ROOT, GlyphTrie
@@ -16,9 +16,12 @@ from wordgate._core.keyword_rule cimport (
     skip_ahead
 )
 from wordgate._core.matcher cimport BLOCKED, CLEAN, Cursor, Matcher
-from wordgate._core.oddities cimport UNSPACED_SHAPE, Oddities, Shapes, is_word_shape, shape_of
+from wordgate._core.oddities cimport (
+    DIGIT_GROUP, UNSPACED_SHAPE, Oddities, Shapes, is_word_shape, shape_of
+)
 from wordgate._core.patterns cimport Patterns
 from wordgate._core.scanner cimport Scan, Scanner, begin, first_walk
+from wordgate._core.second_look cimport is_false_alarm
 from wordgate._core.spans cimport Span, Spans, offer
 from wordgate._core.text cimport Text, char_at
 
@@ -52,6 +55,8 @@ cdef class KeywordMatcher(Matcher):
                     pattern = first_word(shapes, spelling)
                     patterns.add(pattern, index)
                     boundaries.pop(pattern, None)  # as a pattern, it proposes what is beside it
+                    if len(pattern) > 3 and shape_of(shapes, pattern[1]) >= DIGIT_GROUP:
+                        patterns.add(pattern[:2] + BOUNDARY, index)  # it may be spaced out
         self.scanner = Scanner(
             shapes.characters.outline, patterns, aliases=boundaries, boundary=BOUNDARY
         )
@@ -100,10 +105,9 @@ cdef class KeywordMatcher(Matcher):
         begin(&scan, first_walk(self.scanner, NULL), text, True)
         while position < text.length and not search.blocked:
             if odd < settled:
-                odd = self.shapes.next_oddity(self.kernel, &block, text, settled)
-            while plain < settled:
-                # That is the last letter of a word, or the one before the end of another pattern.
-                plain = max(scan.position - 2, 0) if self.scanner.advance(&scan) else text.length
+                odd = self.next_odd(&block, text, settled)
+            if plain < settled:
+                plain = self.next_plain(&scan, settled)
             place = min(plain, odd)
             if place == text.length:
                 return
@@ -114,6 +118,29 @@ cdef class KeywordMatcher(Matcher):
             settled = (glyph_at(&search.reader, search.stepped).place >> PIECE_BITS) - SLACK
         if not search.blocked:
             read_end(search)
+
+    cdef Py_ssize_t next_odd(
+        self, Oddities* block, const Text* text, Py_ssize_t place
+    ) noexcept nogil:
+        while True:
+            place = self.shapes.next_oddity(self.kernel, block, text, place)
+            if place == text.length or not is_false_alarm(self.shapes, &self.entries.trie, text, place):
+                return place
+            place += 1
+
+    cdef Py_ssize_t next_plain(self, Scan* scan, Py_ssize_t first) noexcept nogil:
+        """The last letter of a first word, or the place before the end of another pattern."""
+        cdef uint32_t output
+        cdef Py_ssize_t place
+        cdef bint is_word
+        while output := self.scanner.advance(scan):
+            place = max(scan.position - 2, 0)
+            is_word = self.scanner.states[output].symbol == self.scanner.boundary
+            if place >= first and not (
+                is_word and is_false_alarm(self.shapes, &self.entries.trie, &scan.text, place)
+            ):
+                return place
+        return scan.text.length
 
 
 cdef tuple spellings(str entry):

@@ -15,7 +15,8 @@ cdef enum:
     EMPHASIS_SHAPE = 0x22
     EXCLAMATION = 0x23
     STAND_IN = 0x24
-    RARE_GAP = 0x25  # one that is not among `separators`
+    OPERATOR = 0x25  # + and |, which like digits stand in only where there are two letters
+    RARE_GAP = 0x26  # one that is not among `separators`
     GROUP_MASK = 0xE0
     LATIN_GROUP = 0x40
     CAPITAL_I = 0x5F

@@ -72,7 +72,7 @@ cdef class Shapes:
         if kind == DIGIT:
             return DIGIT_GROUP | point % 31
         if value_at(self.characters.tables.looks, point):
-            return EXCLAMATION if point == c"!" else STAND_IN
+            return EXCLAMATION if point == c"!" else OPERATOR if point in (c"+", c"|") else STAND_IN
         if not is_common(point):
             return RARE_GAP
         return BARRIER if kind == ENCLOSING else EMPHASIS_SHAPE if kind == EMPHASIS else GAP
@@ -157,7 +157,8 @@ cdef inline uint8_t is_odd(const uint8_t* window) noexcept nogil:
     cdef uint8_t thrice = (here != UNSPACED_SHAPE) & (first == second) & (
         (here == first) | (here == CAPITAL_I)
     )
-    cdef uint8_t spaced = (is_letter(before) ^ 1) & is_gap(first) & (
+    # A spaced word that begins with a digit has a letter further on, or is left to the scanner.
+    cdef uint8_t spaced = (here < DIGIT_GROUP) & (is_letter(before) ^ 1) & is_gap(first) & (
         is_letter(second) & (is_letter(third) ^ 1)
         | is_gap(second) & (is_gap(third) | is_letter(third) & (is_letter(fourth) ^ 1))
     )
@@ -168,8 +169,12 @@ cdef inline uint8_t is_odd(const uint8_t* window) noexcept nogil:
     cdef uint8_t rare_edge = (
         is_word_shape(here) & (first == RARE_GAP) | (here == RARE_GAP) & is_word_shape(first)
     )
+    cdef uint8_t touches_word = (
+        is_letter(before) | is_letter(first) | (before == EMPHASIS_SHAPE) | (first == EMPHASIS_SHAPE)
+    )
     cdef uint8_t exclaims = is_letter(before) & ((first == GAP) | (first == BARRIER))
     return (
         is_letter(here) & (mixed | thrice | spaced) | emphasised | rare_edge | (here == ODD)
-        | (here == STAND_IN) | (here == EXCLAMATION) & (exclaims ^ 1)
+        | (here == STAND_IN) | (here == OPERATOR) & touches_word
+        | (here == EXCLAMATION) & (exclaims ^ 1)
     )
