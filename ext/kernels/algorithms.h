@@ -41,7 +41,9 @@ INLINE void prefetch(const uint8_t *bytes, int lines)
 #include "fold.h"
 #include "teddy.h"
 #include "syllables.h"
+#include "oddities.h"
 
 const wg_backend BACKEND = {
     BACKEND_NAME, WIDTH, TABLE_SIZE, fold, letters, pairs, split, syllables, grams, translate,
+    oddities,
 };

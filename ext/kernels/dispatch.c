@@ -1,13 +1,12 @@
 /* Finds the backends that this processor runs. Compiled for the baseline instruction set. */
 #include "kernels.h"
 
-static const wg_backend portable = {.name = "portable"};
-extern const wg_backend wg_avx2, wg_avx512, wg_neon;
+extern const wg_backend wg_portable, wg_avx2, wg_avx512, wg_neon;
 
 const wg_backend *wg_backend_at(int index)
 {
     if (index == 0)
-        return &portable;
+        return &wg_portable;
 #if defined(WG_X86)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("popcnt"))

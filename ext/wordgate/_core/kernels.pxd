@@ -55,6 +55,10 @@ cdef extern from "kernels.h" nogil:
         const TeddyTables*, const uint8_t*, size_t, size_t, uint64_t*
     ) noexcept nogil
 
+    ctypedef void (*OddityKernel "wg_oddity_kernel")(
+        const uint8_t*, size_t, uint64_t*
+    ) noexcept nogil
+
     ctypedef struct Backend "wg_backend":
         const char* name
         int width
@@ -66,6 +70,7 @@ cdef extern from "kernels.h" nogil:
         UnitKernel syllables
         UnitKernel grams
         TranslateKernel translate
+        OddityKernel oddities
 
     void mark_busy "wg_mark_busy"(FoldTables* tables, unsigned page)
     void prefetch "wg_prefetch"(uintptr_t address)

@@ -185,7 +185,7 @@ cdef inline bint needs_boundary(const Node* node) noexcept nogil:
 cdef inline void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
     cdef const Glyph* glyph = glyph_at(&search.reader, number)
     cdef const Glyph* before = neighbour(search, number - 1)
-    cdef bint may_begin = not in_word(glyph) or is_boundary(glyph, before)
+    cdef bint may_begin = is_boundary(glyph, before) if in_word(glyph) else glyph.kind != SPACE
     cdef Py_ssize_t index, earlier = search.attempt_count
     if not (earlier or may_begin):
         return

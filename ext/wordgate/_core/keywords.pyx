@@ -10,7 +10,7 @@ from libc.stdlib cimport qsort
 
 from wordgate._core.glyph_trie cimport NO_RANK, ROOT, GlyphTrie
 from wordgate._core.glyphs cimport PIECE_BITS, glyph_at, is_tag
-from wordgate._core.kernels cimport FoldKernel, selected
+from wordgate._core.kernels cimport Backend, selected
 from wordgate._core.keyword_rule cimport (
     Occurrence, Search, begin_search, copy_search, first_unsafe, free_search, read_end, read_text,
     skip_ahead
@@ -39,13 +39,13 @@ cdef class KeywordMatcher(Matcher):
     cdef Shapes shapes
     cdef GlyphTrie entries
     cdef Scanner scanner
-    cdef FoldKernel kernel
+    cdef const Backend* backend
 
     def __cinit__(self, Shapes shapes not None, tuple words, tuple allow, bint disguises):
         cdef Patterns patterns = Patterns()
         cdef int32_t index
         cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
-        self.shapes, self.kernel = shapes, selected().fold
+        self.shapes, self.backend = shapes, selected()
         self.entries = GlyphTrie(shapes.characters, disguises)
         for name, entries in (("words", words), ("allow", allow)):
             for index, entry in enumerate(entries):
@@ -123,8 +123,10 @@ cdef class KeywordMatcher(Matcher):
         self, Oddities* block, const Text* text, Py_ssize_t place
     ) noexcept nogil:
         while True:
-            place = self.shapes.next_oddity(self.kernel, block, text, place)
-            if place == text.length or not is_false_alarm(self.shapes, &self.entries.trie, text, place):
+            place = self.shapes.next_oddity(self.backend, block, text, place)
+            if place == text.length:
+                return place
+            if not is_false_alarm(self.shapes, &self.entries.trie, text, place):
                 return place
             place += 1
 

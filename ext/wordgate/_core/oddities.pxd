@@ -1,30 +1,31 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordgate._core.fold cimport PAGE_SIZE, CodeTable, value_at
 from wordgate._core.glyphs cimport Characters
-from wordgate._core.kernels cimport FoldKernel, FoldTables
+from wordgate._core.kernels cimport Backend, FoldTables
 from wordgate._core.text cimport Text
 
-# A shape is one byte for one character of text. Its top three bits are its group; the letters
-# and digits of the groups from LATIN_GROUP on differ in the rest, though not all of them do.
-cdef enum:
-    UNSPACED_SHAPE = 0x00
-    # Characters that end a word.
-    BARRIER = 0x20  # it is never a gap between spaced letters
-    GAP = 0x21
-    EMPHASIS_SHAPE = 0x22
-    EXCLAMATION = 0x23
-    STAND_IN = 0x24
-    OPERATOR = 0x25  # + and |, which like digits stand in only where there are two letters
-    RARE_GAP = 0x26  # one that is not among `separators`
-    GROUP_MASK = 0xE0
-    LATIN_GROUP = 0x40
-    CAPITAL_I = 0x5F
-    CYRILLIC_GROUP = 0x60
-    GREEK_GROUP = 0x80
-    LETTER_GROUP = 0xA0
-    DIGIT_GROUP = 0xC0
-    ODD = 0xFE  # anything but a whole glyph: a mark, an invisible character, a ligature
+
+cdef extern from "shapes.h":
+    enum:
+        GROUP_MASK "WG_GROUP_MASK"
+        UNSPACED_SHAPE "WG_UNSPACED"
+        NO_LETTER_GROUP "WG_NO_LETTER_GROUP"
+        BARRIER "WG_BARRIER"
+        FRAGMENT "WG_FRAGMENT"
+        GAP "WG_GAP"
+        RARE_GAP "WG_RARE_GAP"
+        EMPHASIS_SHAPE "WG_EMPHASIS"
+        STAND_IN "WG_STAND_IN"
+        OPERATOR "WG_OPERATOR"
+        EXCLAMATION "WG_EXCLAMATION"
+        WORD_BITS "WG_WORD_BITS"
+        LATIN_GROUP "WG_LATIN_GROUP"
+        CAPITAL_I "WG_CAPITAL_I"
+        CYRILLIC_GROUP "WG_CYRILLIC_GROUP"
+        GREEK_GROUP "WG_GREEK_GROUP"
+        LETTER_GROUP "WG_LETTER_GROUP"
+        DIGIT_GROUP "WG_DIGIT_GROUP"
 
 cdef enum:
     ODDITY_BLOCK = 2048
@@ -33,7 +34,7 @@ cdef enum:
 # The odd places of one block of a text.
 cdef struct Oddities:
     Py_ssize_t start, end
-    uint8_t is_odd[ODDITY_BLOCK + 64]
+    uint64_t marks[ODDITY_BLOCK >> 6]
 
 
 cdef class Shapes:
@@ -45,7 +46,7 @@ cdef class Shapes:
 
     cdef uint8_t work_out(self, uint32_t point) noexcept nogil
     cdef Py_ssize_t next_oddity(
-        self, FoldKernel kernel, Oddities* block, const Text* text, Py_ssize_t start
+        self, const Backend* backend, Oddities* block, const Text* text, Py_ssize_t start
     ) noexcept nogil
     cdef Py_ssize_t safe_start(
         self, const Text* text, Py_ssize_t place, Py_ssize_t floor
@@ -56,5 +57,5 @@ cdef inline uint8_t shape_of(Shapes shapes, uint32_t point) noexcept nogil:
     return value_at(shapes.tables.cells, point)
 
 
-cdef inline uint8_t is_word_shape(uint8_t shape) noexcept nogil:
-    return <uint8_t>(shape - LATIN_GROUP) < ODD - LATIN_GROUP
+cdef inline bint is_word_shape(uint8_t shape) noexcept nogil:
+    return shape & WORD_BITS
