@@ -1,19 +1,9 @@
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t
 
 from wordgate._core.glyph_trie cimport GlyphTrie, Trie
 from wordgate._core.glyphs cimport Reader
+from wordgate._core.spelling cimport Spelling
 from wordgate._core.text cimport Text
-
-
-# What has been spelt of an entry. Counts stop at 3, and are of the word in progress.
-cdef struct Spelling:
-    uint32_t node
-    uint32_t sort  # what all its glyphs share: a script, or one symbol
-    uint8_t letters
-    uint8_t run  # glyphs read as the last letter; 0 between words
-    uint8_t stretch  # glyphs since the last gap
-    uint8_t gap  # what has been passed over since the last glyph
-    uint32_t flags
 
 
 cdef struct Attempt:

@@ -6,44 +6,24 @@ spelling are merged. Their number then depends on the list alone, and no glyph i
 """
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
-from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memmove
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memmove
 
 from wordgate._core.glyph_trie cimport (
     ENDS_ALLOWED, ENDS_ENTRY, LEADS_TO_ALLOWED, MAY_REPEAT, NO_RANK, ONWARD_LOOKALIKE,
     ONWARD_OTHER, ONWARD_SPACE, ROOT, THIRD_OR_LATER, Lookalike, Node, child_of
 )
 from wordgate._core.glyphs cimport (
-    DIGIT, EMPHASIS, HYPHEN, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SCRIPTS, SPACE, SPACER,
-    TAG_OFFSET, UNSPACED, Glyph, add_piece, glyph_at, in_word, is_tag, look_of, pieces_of,
-    start_reading
+    DIGIT, EMPHASIS, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
+    add_piece, glyph_at, in_word, is_tag, look_of, pieces_of, start_reading
 )
 from wordgate._core.kernels cimport lowest_bit
+from wordgate._core.spelling cimport (
+    APART, IN_SPACED_RUN, NO_GAP, SPACED, add_glyph, is_believable, is_same, pass_over
+)
 from wordgate._core.text cimport char_at
 
-cdef enum Gap:
-    NO_GAP
-    ONLY_EMPHASIS
-    SPACES
-    ONE_HYPHEN  # the widest that separates the words of a phrase
-    SPACERS
-    ONE_SYMBOL
-    TOO_WIDE
-
-# Spelling.flags
 cdef enum:
-    STAND_IN = 1
-    DIGIT_STANDS_IN = 2  # or one of the operators + and |
-    STAR_STANDS_IN = 4
-    REPEATED = 8  # the last letter has come more often than in the entry
-    JOINED = 16  # two different glyphs had no gap between them
-    SPACED = 32  # two letters had one; between words, this is said of the word before
-    IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
-    APART = 128  # two letters had a gap or emphasis between them
-    VARIED = 256  # the word has two different letters
-
-cdef enum:
-    MIXED = 0x7FFFFFFF  # a Spelling.sort
     VOWELS = 1 << 0 | 1 << 4 | 1 << 8 | 1 << 14 | 1 << 20
     BUCKETS = 64
 
@@ -162,7 +142,8 @@ cdef inline void catch_up(Search* search) noexcept nogil:
     while not (search.unjudged and not judge_ends(search)):
         if search.stepped >= search.reader.count - (not search.at_end):
             break
-        take_glyph(search, search.stepped)
+        if search.attempt_count or may_begin(search, search.stepped):
+            take_glyph(search, search.stepped)
         search.stepped += 1
         search.unjudged = search.attempt_count != 0 or search.rank != NO_RANK
 
@@ -182,13 +163,22 @@ cdef inline bint needs_boundary(const Node* node) noexcept nogil:
 # Spelling
 
 
-cdef inline void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
+cdef inline bint may_begin(const Search* search, Py_ssize_t number) noexcept nogil:
+    cdef const Glyph* glyph = glyph_at(&search.reader, number)
+    cdef uint32_t onward = search.trie.nodes[ROOT].onward
+    if glyph.kind == SPACE:
+        return False
+    if in_word(glyph) and not is_boundary(glyph, neighbour(search, number - 1)):
+        return False
+    if glyph.looks and onward & (glyph.looks | ONWARD_LOOKALIKE):
+        return True
+    return child_of(search.trie, ROOT, glyph.key) != ROOT
+
+
+cdef void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
     cdef const Glyph* glyph = glyph_at(&search.reader, number)
     cdef const Glyph* before = neighbour(search, number - 1)
-    cdef bint may_begin = is_boundary(glyph, before) if in_word(glyph) else glyph.kind != SPACE
     cdef Py_ssize_t index, earlier = search.attempt_count
-    if not (earlier or may_begin):
-        return
     cdef Step step
     step.search, step.glyph, step.looks, step.buckets_used = search, glyph, glyph.looks, 0
     step.own_script = glyph.script if glyph.kind == LETTER else NO_SCRIPT
@@ -209,38 +199,13 @@ cdef inline void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
         if attempt.spelling.run or attempt.spelling.gap != NO_GAP:
             spell_on(&step, &attempt)
         if pass_over(&attempt.spelling, kind, search.reader.disguises):
-            keep(&step, &attempt.spelling, attempt.place)
-    if may_begin:
+            keep(&step, attempt.spelling, attempt.place)
+    if earlier == 0 or may_begin(search, number):
         attempt.spelling, attempt.place = Spelling(ROOT, 0, 0, 0, 0, NO_GAP, 0), glyph.place
         spell_on(&step, &attempt)
     search.attempt_count -= earlier
     if earlier and search.attempt_count:
         memmove(search.attempts, search.attempts + earlier, search.attempt_count * sizeof(Attempt))
-
-
-cdef inline bint pass_over(Spelling* spelling, int kind, bint disguises) noexcept nogil:
-    """Adds a glyph to the gap; returns whether the attempt survives that."""
-    cdef int gap = spelling.gap
-    if kind == EMPHASIS:
-        gap = max(gap, <int>ONLY_EMPHASIS)
-    elif kind == SPACE and gap <= SPACES:
-        gap = SPACES
-    elif kind == HYPHEN and gap < SPACES:
-        gap = ONE_HYPHEN
-    elif kind == SPACE or kind == HYPHEN or kind == SPACER:
-        gap = SPACERS if gap <= SPACERS else TOO_WIDE
-    elif kind == OTHER and gap < SPACES:
-        gap = ONE_SYMBOL
-    else:
-        return False
-    spelling.gap = gap
-    if gap == TOO_WIDE:
-        return False
-    if spelling.run == 0:
-        return gap <= ONE_HYPHEN or spelling.flags & SPACED
-    if gap == ONLY_EMPHASIS:
-        return True
-    return disguises and not spelling.flags & JOINED and spelling.stretch != 2
 
 
 cdef inline void spell_on(Step* step, const Attempt* attempt) noexcept nogil:
@@ -271,62 +236,32 @@ cdef inline void spell_on(Step* step, const Attempt* attempt) noexcept nogil:
 
 
 cdef void read_as(Step* step, const Attempt* attempt, uint32_t target) noexcept nogil:
+    cdef Search* search = step.search
+    cdef const Glyph* before = neighbour(search, search.stepped - 1)
+    cdef Spelling spelling = attempt.spelling
     if target == ROOT:
         return
-    cdef Search* search = step.search
-    cdef const Glyph* glyph = step.glyph
-    cdef const Node* node = &search.trie.nodes[target]
-    cdef const Glyph* before = neighbour(search, search.stepped - 1)
-    cdef Spelling now = attempt.spelling
-    cdef uint32_t sort = glyph.script if glyph.kind == LETTER else SCRIPTS + glyph.base
-    cdef bint same_letter = search.trie.nodes[now.node].key == node.key
-    if now.node == ROOT:
-        if needs_boundary(node) and not is_boundary(glyph, before):
+    if spelling.node == ROOT:
+        if needs_boundary(&search.trie.nodes[target]) and not is_boundary(step.glyph, before):
             return
         if spacing_goes_on(search, search.stepped, -1) == YES:
-            now.flags = IN_SPACED_RUN
-    elif now.run == 0:
-        now.flags = 0
-    else:
-        if now.gap != NO_GAP:
-            now.flags |= APART
-        if now.gap >= SPACES:
-            now.flags, now.stretch = now.flags | SPACED, 0
-        elif not (same_letter and now.gap == NO_GAP and glyph.key == before.key):
-            now.flags |= JOINED
-        if now.flags & SPACED and now.flags & (JOINED | IN_SPACED_RUN):
-            return
-        if sort != now.sort:
-            sort = MIXED
-        if target == now.node:
-            now.flags |= REPEATED
-        elif not same_letter:
-            if now.flags & REPEATED and now.run < 3:
-                return
-            now.flags, now.run = now.flags & ~REPEATED | VARIED, 0
-    if glyph.key != node.key:
-        now.flags |= STAND_IN
-        now.flags |= DIGIT_STANDS_IN if glyph.kind == DIGIT or glyph.base in (c"+", c"|") else 0
-        now.flags |= STAR_STANDS_IN if glyph.base == c"*" else 0
-    now.node, now.sort, now.gap = target, sort, NO_GAP
-    now.run += now.run < 3
-    now.stretch += now.stretch < 3
-    now.letters += now.letters < 3 and glyph.kind == LETTER
-    keep(step, &now, attempt.place)
+            spelling.flags = IN_SPACED_RUN
+    if add_glyph(&spelling, search.trie.nodes, target, step.glyph, before):
+        keep(step, spelling, attempt.place)
 
 
-cdef inline void keep(Step* step, const Spelling* spelling, Py_ssize_t place) noexcept nogil:
+cdef inline void keep(Step* step, Spelling spelling, Py_ssize_t place) noexcept nogil:
     """Of two attempts with one spelling, the one that began first stays."""
     cdef Search* search = step.search
     cdef uint32_t bucket = spelling.node % BUCKETS
     cdef Py_ssize_t first = step.buckets[bucket] if step.buckets_used >> bucket & 1 else -1
     cdef Py_ssize_t index = first
     while index >= 0:
-        if memcmp(&search.attempts[index].spelling, spelling, sizeof(Spelling)) == 0:
+        if is_same(&search.attempts[index].spelling, &spelling):
             search.attempts[index].place = min(search.attempts[index].place, place)
             return
         index = search.attempts[index].next_in_bucket
-    if add_attempt(search, Attempt(spelling[0], place, first)):
+    if add_attempt(search, Attempt(spelling, place, first)):
         step.buckets[bucket] = search.attempt_count - 1
         step.buckets_used |= <uint64_t>1 << bucket
 
@@ -398,20 +333,6 @@ cdef bint judge_ends(Search* search) noexcept nogil:
         search.blocked = True
     search.unjudged = False
     return True
-
-
-cdef inline bint is_believable(
-    const Spelling* word, const Node* node, const Glyph* last
-) noexcept nogil:
-    return not (
-        word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55, +i+
-        or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
-        or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
-        or last.base == c"!" and last.key != node.key  # tax!
-        or word.flags & REPEATED and word.run < 3  # good for god
-        or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
-        or word.flags & SPACED and word.stretch == 2
-    )
 
 
 cdef inline bint ends_entry(

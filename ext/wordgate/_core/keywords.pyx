@@ -5,7 +5,7 @@ each place where one may be disguised. The rule reads the original text around t
 """
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.stdlib cimport qsort
 
 from wordgate._core.glyph_trie cimport NO_RANK, ROOT, GlyphTrie
@@ -43,7 +43,6 @@ cdef class KeywordMatcher(Matcher):
 
     def __cinit__(self, Shapes shapes not None, tuple words, tuple allow, bint disguises):
         cdef Patterns patterns = Patterns()
-        cdef int32_t index
         cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
         self.shapes, self.backend = shapes, selected()
         self.entries = GlyphTrie(shapes.characters, disguises)
@@ -52,11 +51,7 @@ cdef class KeywordMatcher(Matcher):
                 for spelling in spellings(entry):
                     if self.entries.add(spelling, index if name == "words" else NO_RANK) == ROOT:
                         raise ConfigError(f"{name}[{index}] is empty or blank once normalised")
-                    pattern = first_word(shapes, spelling)
-                    patterns.add(pattern, index)
-                    boundaries.pop(pattern, None)  # as a pattern, it proposes what is beside it
-                    if len(pattern) > 3 and shape_of(shapes, pattern[1]) >= DIGIT_GROUP:
-                        patterns.add(pattern[:2] + BOUNDARY, index)  # it may be spaced out
+                    add_first_word(patterns, boundaries, shapes, spelling)
         self.scanner = Scanner(
             shapes.characters.outline, patterns, aliases=boundaries, boundary=BOUNDARY
         )
@@ -146,26 +141,38 @@ cdef class KeywordMatcher(Matcher):
 
 
 cdef tuple spellings(str entry):
-    if "ß" in entry or "ẞ" in entry:
-        return entry, entry.replace("ß", "ss").replace("ẞ", "ss")
+    cdef Py_UCS4 letter
+    for letter in entry:
+        if letter in "ßẞ":
+            return entry, entry.replace("ß", "ss").replace("ẞ", "ss")
     return (entry,)
 
 
-cdef str first_word(Shapes shapes, str entry):
-    """What the scanner looks for: the entry's first word, or else its first character."""
-    cdef str outline = shapes.characters.outline.apply(entry).lstrip(BOUNDARY)
+cdef int add_first_word(Patterns patterns, dict boundaries, Shapes shapes, str entry) except -1:
+    """The scanner looks for the entry's first word, or else for its first character."""
+    cdef str outline = with_hangul_composed(shapes.characters.outline.apply(entry).lstrip(BOUNDARY))
     cdef Py_ssize_t length = 0
-    if any(["\u1100" <= letter <= "\u11ff" for letter in outline]):
-        from unicodedata import normalize  # Hangul composes alike in every version of Unicode
-
-        outline = normalize("NFC", outline)
     while length < len(outline) and is_word_shape(shape_of(shapes, outline[length])):
         length += 1
     if length:
-        return f"{BOUNDARY}{outline[:length]}{BOUNDARY}"
+        if shape_of(shapes, outline[0]) >= DIGIT_GROUP:  # spaced digits are no oddity
+            patterns.add(f"{BOUNDARY}{outline[0]}{BOUNDARY}", 0)
+        return patterns.add(f"{BOUNDARY}{outline[:length]}{BOUNDARY}", 0)
     while length < len(outline) and shape_of(shapes, outline[length]) == UNSPACED_SHAPE:
         length += 1
-    return outline[:max(length, 1)]
+    if length == 0:
+        boundaries.pop(outline[0], None)  # as a pattern, it proposes the words beside it
+    return patterns.add(outline[:max(length, 1)], 0)
+
+
+cdef str with_hangul_composed(str outline):
+    cdef Py_UCS4 letter
+    for letter in outline:
+        if "\u1100" <= letter <= "\u11ff":
+            from unicodedata import normalize  # Hangul composes alike in every version of Unicode
+
+            return normalize("NFC", outline)
+    return outline
 
 
 cdef void drop_excused(Search* search, Py_ssize_t first) noexcept nogil:
