@@ -77,7 +77,8 @@ def test_build_a_million(record, tmp_path, language):
 
 @pytest.mark.parametrize("name", WORD_GUARDS)
 def test_import(record, name):
-    cost = statistics.median(float(python("-c", IMPORT.format(name))) for _ in range(7))
+    # -E: PYTHONDONTWRITEBYTECODE would have each run compile a checkout, which a wheel never needs.
+    cost = statistics.median(float(python("-Ec", IMPORT.format(name))) for _ in range(7))
     record("Importing wordgate and building a small guard", (name,), cost, "ms", limit=25)
 
 
