@@ -1,7 +1,15 @@
 """JSON as text: reading it inside a string, perhaps cut short, and sizing it before a parse."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FindChar, PyUnicode_FromKindAndData
+from cpython.unicode cimport (
+    PyUnicode_2BYTE_DATA,
+    PyUnicode_2BYTE_KIND,
+    PyUnicode_4BYTE_KIND,
+    PyUnicode_FindChar,
+    PyUnicode_FromKindAndData,
+    PyUnicode_KIND,
+)
+from libc.stdint cimport uint16_t
 from libc.string cimport strchr
 
 cdef enum:
@@ -13,19 +21,10 @@ cdef enum:
 cdef const char* BLANKS = b" \t\r\n"
 cdef const char* PUNCTUATION = b"{}[],:"
 cdef const char* SCALARS = b"0123456789+-.eEtrufalsn"
-cdef const char* ESCAPE_LETTERS = b'"\\/bfnrt'
-cdef const char* ESCAPE_VALUES = b'"\\/\b\f\n\r\t'
 
 
 cdef inline const char* find_ascii(const char* characters, Py_UCS4 character) noexcept:
     return strchr(characters, <int>character) if 0 < <unsigned int>character < 128 else NULL
-
-
-cdef inline int hex_value(Py_UCS4 character) noexcept:
-    cdef int lowered = <int>character | 0x20
-    if "0" <= character <= "9":
-        return <int>character - 0x30
-    return lowered - 0x57 if 0x61 <= lowered <= 0x66 else -1
 
 
 cdef class Unescaper:
@@ -84,12 +83,12 @@ cdef class Unescaper:
 
     cdef bint continue_escape(self, Py_UCS4 character) noexcept:
         """Return False if `character` shows that this was no escape, and is still to be read."""
-        cdef const char* letter = find_ascii(ESCAPE_LETTERS, character)
+        cdef int value = escaped_value(character)
         cdef unsigned int code_point = 0
         cdef int i
-        if self.escape_length == 1 and self.in_string and letter:
+        if self.escape_length == 1 and self.in_string and value >= 0:
             self.escape_length = 0
-            self.write(ESCAPE_VALUES[letter - ESCAPE_LETTERS])
+            self.write(value)
             return True
         if (character == "u") if self.escape_length == 1 else (hex_value(character) >= 0):
             self.escape[self.escape_length] = character
@@ -131,10 +130,24 @@ cdef Unescaper new_unescaper(bint prose, bint splits_tokens):
     return unescaper
 
 
+cdef bint has_backslash(str text) noexcept:
+    # CPython looks for its byte, which is half of many Chinese characters. This loop vectorises.
+    cdef const uint16_t* units
+    cdef uint16_t found = 0
+    cdef Py_ssize_t i
+    if PyUnicode_KIND(text) != PyUnicode_2BYTE_KIND:
+        return PyUnicode_FindChar(text, "\\", 0, len(text), 1) != -1
+    units = <const uint16_t*>PyUnicode_2BYTE_DATA(text)
+    for i in range(len(text)):
+        found |= units[i] == 0x5C
+    return found
+
+
 cdef bint reads_the_same(str text, bint prose, bint splits_tokens) except -1:
     """A quick test that an Unescaper would give `text` back."""
     cdef Py_UCS4 character
-    if PyUnicode_FindChar(text, "\\", 0, len(text), 1) != -1:
+    # Outside quotes only \u is an escape, or a last backslash that may be the start of one.
+    if has_backslash(text) and ('"' in text or "\\u" in text or text.endswith("\\")):
         return False
     if splits_tokens and prose:
         for character in text:
