@@ -203,3 +203,28 @@ def test_validate_names_a_mistake_in_one_line(save, tmp_path):
         assert result.exit_code == 2
         assert file.name in result.stderr
         assert result.stderr.removesuffix("\n").isprintable()
+
+
+ENTRY_HEAD = "plugins:\n- name: word-filter\n  stage: before_request\n  config:\n"
+
+
+@pytest.mark.parametrize("item", [">\n      two\n      words", "|\n      two words", "${WORDS}"])
+def test_a_line_end_that_nobody_typed_is_no_part_of_an_entry(tmp_path, monkeypatch, item):
+    monkeypatch.setenv("WORDS", "two words\r\n")
+    file = tmp_path / "gateway.yaml"
+    file.write_text(f"{ENTRY_HEAD}    blocked_words:\n    - {item}\n")
+    assert Policy.load(file).config.rules[0].guard.entries == ("two words",)
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ("blocked_words: [one]\n", "blocked_words: belongs to an entry"),
+        ("    blocked_words:\n    - |\n      one\n      two\n", "all the lines after line 6"),
+    ],
+)
+def test_a_list_that_yaml_reads_as_something_else_is_an_error(tmp_path, rest, cause):
+    file = tmp_path / "gateway.yaml"
+    file.write_text(ENTRY_HEAD + rest)
+    with pytest.raises(ConfigError, match=cause):
+        Policy.load(file)

@@ -40,6 +40,8 @@ def read_config(document: object, file: str | None, *, lenient: bool) -> Config:
         entry.check_keys(_ENTRY_KEYS, dict.fromkeys(PLUGINS[name].keys, "put it under config"))
         if entry.flag("enabled", True):
             rules.append(_read_rule(name, entry))
+            if not entry.has("config"):
+                _check_not_outdented(top, PLUGINS[name].keys, entry.place)
         else:
             skipped.append(f"{name} ({entry.place}), disabled")
     return Config(
@@ -61,6 +63,12 @@ def _check_top_keys(top: Section) -> None:
         close = difflib.get_close_matches(str(key).lower(), _TOP_KEYS, n=1, cutoff=0.88)
         if close and key not in _TOP_KEYS:
             top.tolerate("", f"unknown key {key!r}; did you mean {close[0]}?", "ignored")
+
+
+def _check_not_outdented(top: Section, keys: tuple[str, ...], place: str) -> None:
+    for key in keys:
+        if key in top.members:
+            top.tolerate(key, f"belongs to an entry; indent it under {place}.config", "ignored")
 
 
 def _read_rule(name: str, entry: Section) -> Rule:

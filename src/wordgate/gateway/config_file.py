@@ -89,9 +89,13 @@ def _convert(node: yaml.Node, converted: dict[yaml.Node, object]) -> object:
 def _convert_scalar(node: yaml.ScalarNode) -> object:
     # PyYAML leaves an escaped surrogate pair, as JSON writers spell an emoji, in halves.
     text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    line = node.start_mark.line + 1
+    if node.style in ("|", ">"):
+        text = text.rstrip("\n")
+        if "\n" in text:
+            return Misread(f"one text made of all the lines after line {line}")
     if node.style is not None:
         return text
-    line = node.start_mark.line + 1
     if " - " in text and node.end_mark.line >= line:
         return Misread(f"one text that swallows the over-indented items after line {line}")
     if len(text) > 2 and text[0] in "“„‘" and text[-1] in "”“’":

@@ -136,7 +136,9 @@ class Section:
                 self.fail(key, f"{reference.group()!r} is not of the form ${{NAME}}")
             if name not in os.environ:
                 self.fail(key, f"the environment variable {name} is not set")
-            return os.environ[name]
+            return os.environ[name].rstrip(
+                "\r\n"
+            )  # one that was read from a file keeps its line end
 
         return re.sub(r"\$\{([A-Za-z_][^{}]*)\}", look_up, str(text))
 
