@@ -58,9 +58,12 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.calls.append((self.requestline.split()[1], self.headers, body))
         steps, status, headers = self.server.script
+        is_chunked = headers.get("connection") != "close"
         if status:
             self.send_response(status)
-            for name, value in {**headers, "transfer_encoding": "chunked"}.items():
+            if is_chunked:
+                self.send_header("transfer-encoding", "chunked")
+            for name, value in headers.items():
                 self.send_header(name.replace("_", "-"), value)
             self.end_headers()
         for step in [*steps, b""]:
@@ -70,7 +73,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.close_connection = True
                 return
             if isinstance(step, bytes):
-                self.wfile.write(b"%x\r\n%s\r\n" % (len(step), step))
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(step), step) if is_chunked else step)
             else:
                 step.wait(30)
 

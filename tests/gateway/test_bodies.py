@@ -333,3 +333,19 @@ def test_eight_threads_share_a_policy_that_was_pickled():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(8))) == [["block", "pass", "pass"] * 100] * 8
+
+
+def test_a_chat_on_an_own_route_is_not_blocked_for_its_protocol():
+    policy = policy_of("tan")
+    assert policy.check_request(prompt("hi", role="assistant"), "/own") is None
+    assert policy.check_response(completion("hi") | {"id": "xtanx"}, "/own") is None
+    assert policy.check_response(completion("tan"), "/own")
+    assert policy.check_request(prompt("hi", role="captan"), "/own")
+    assert policy.check_request({"metadata": {"role": "assistant"}}, "/own")
+    assert policy.check_request({"input": {"arguments": {"tan": 1}}}, "/own")
+
+
+def test_the_request_limit_holds_wherever_an_entry_blocks():
+    body = json.dumps(prompt("hello")).encode()
+    assert policy_of("x", stages=[AFTER], max_request_bytes=9).check_request(body).status == 413
+    assert policy_of("x", mode="monitor", max_request_bytes=9).check_request(body) is None

@@ -350,3 +350,48 @@ def test_eight_threads_stream_through_one_policy():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(8))) == [[False, True] * 100] * 8
+
+
+@pytest.mark.parametrize("name", GUARDS)
+@pytest.mark.parametrize(
+    ("path", "first", "later"),
+    [
+        (CHAT, chunk(vendor="bad"), chunk(content="fine. ")),
+        (CHAT, chunk(vendor="bad"), chunk(reasoning="fine. ")),
+        (CHAT, chunk(content="bad", logprobs={"content": [{"token": "bad"}]}), tool_chunk("1 ")),
+        ("/own", event({"sources": [{"text": "bad"}]}), event({"token": "fine. "})),
+    ],
+)
+def test_a_channel_that_has_fallen_silent_does_not_hold_up_the_answer(name, path, first, later):
+    events = [first, *[later] * 8]
+    assert released(policy_of("badword", name=name), events, path) == b"".join(events)
+
+
+def test_a_channel_does_not_give_way_to_one_in_the_same_event():
+    events = [chunk(reasoning=piece, content="fine ") for piece in ("bad", "word")]
+    assert sent_before_block(policy_of("badword"), events) == 0
+    thinking = [
+        block_event("start", content_block={"type": "thinking", "thinking": "bad"}),
+        block_event("delta", delta={"type": "thinking_delta", "thinking": "word"}),
+    ]
+    assert sent_before_block(policy_of("badword"), thinking, MESSAGES) == 0
+
+
+@pytest.mark.parametrize("outer", ["message", "data", "delta", "other"])
+def test_an_own_format_is_joined_at_any_depth(outer):
+    events = [event({outer: {"content": piece}}) for piece in ("bad", "word")]
+    assert sent_before_block(policy_of("badword"), events, "/own") == 0
+
+
+@pytest.mark.parametrize("name", WHOLE_WORD_GUARDS)
+@pytest.mark.parametrize("field", ["token", "delta"])
+def test_tokens_in_an_own_format_are_not_taken_for_words(name, field):
+    policy = policy_of("hell", name=name)
+    assert passes(policy, [event({field: piece}) for piece in ("hell", "o")], "/own")
+    assert sent_before_block(policy, [event({field: piece}) for piece in ("he", "ll")], "/own") == 0
+
+
+def test_chunks_relayed_by_an_own_route_keep_their_opaque_fields():
+    relayed = {"object": "chat.completion.chunk", "id": "xtanx", "obfuscation": "tan"}
+    assert passes(policy_of("tan"), [event(relayed), chunk(role="assistant")], "/own")
+    assert sent_before_block(policy_of("tan"), [event({"id": "xtanx"})], "/own") == 0

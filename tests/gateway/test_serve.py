@@ -14,7 +14,17 @@ import httpx
 import pytest
 
 from .servers import DIE, HANG, Gateway, wait_until
-from .support import BEFORE, CHAT, MESSAGES, chat_text, chunk, completion, entry, prompt
+from .support import (
+    BEFORE,
+    CHAT,
+    MESSAGES,
+    TEXT_STREAMS,
+    chat_text,
+    chunk,
+    completion,
+    entry,
+    prompt,
+)
 
 needs_signals = pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX signals")
 
@@ -143,6 +153,19 @@ def test_a_reply_that_cannot_carry_an_error_is_broken_off(gateway, upstream):
     except httpx.RemoteProtocolError:
         assert received == [b"fine "]
     assert upstream.abandoned.wait(10)
+
+
+@pytest.mark.parametrize("path", TEXT_STREAMS)
+def test_a_stream_that_ends_by_closing_must_have_run_to_its_end(gateway, upstream, path):
+    events = TEXT_STREAMS[path](["fine ", "bad"])
+    whole = b"".join(events)
+    upstream.stream([bytes([byte]) for byte in whole], connection="close")
+    assert gateway.client.post(path, json={}).content == whole
+    held = next(position for position, event in enumerate(events) if b'"bad"' in event)
+    upstream.stream(events[: held + 1], connection="close")
+    sent, error = gateway.client.post(path, json={}).content.split(b"event: error\n")
+    assert sent == b"".join(events[:held])
+    assert b'"code":"upstream_unavailable"' in error
 
 
 def test_a_client_that_leaves_frees_the_upstream(gateway, upstream):

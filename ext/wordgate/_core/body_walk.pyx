@@ -53,6 +53,14 @@ cdef str find_entry(guard, str text):
     return stream._culprit()
 
 
+cdef inline Shape pick_variant(dict members, Shape shape):
+    for field in shape.tags:
+        tag = members.get(field)
+        if isinstance(tag, str) and (variant := shape.variants.get(tag)) is not None:
+            return variant
+    return shape
+
+
 cdef class BodyWalker:
     """Collects `findings`, each (rule, location, entry, exception or None)."""
 
@@ -104,9 +112,7 @@ cdef class BodyWalker:
 
     cdef int visit_object(self, dict members, Shape shape, str omit) except -1:
         if shape.variants is not None:
-            tag = members.get(shape.tag)
-            if isinstance(tag, str):
-                shape = shape.variants.get(tag, shape)
+            shape = pick_variant(members, shape)
         outer_original = self.original
         if shape.original is not None:
             original = members.get(shape.original)

@@ -23,9 +23,11 @@ cdef class Channel:
     cdef object choice
     cdef object item
     cdef Rank rank
+    cdef bint guessed
     cdef bint judges_tone
     cdef bint has_words
     cdef bint is_open
+    cdef int64_t last_event
     cdef object part
     cdef uint64_t part_digest
 

@@ -18,6 +18,7 @@ cdef enum:
     MAX_CHANNELS = 1024
     MAX_MINOR_CHANNELS = 2 * MAX_CHANNELS
     MAX_LABEL_LENGTH = 256
+    SILENT_EVENTS = 8  # after which a guessed channel gives way to any other
 
 
 cdef object checked_label(label):
@@ -40,7 +41,7 @@ cdef class EventWalker(BodyWalker):
     cdef object choice, item, part
     cdef Channel current
     cdef bytearray queue
-    cdef int64_t queue_start, queue_limit
+    cdef int64_t queue_start, queue_limit, event_count
 
     def __init__(self, rules, frozenset skip_fields not None, int64_t queue_limit):
         BodyWalker.__init__(self, rules, skip_fields, False)
@@ -57,9 +58,10 @@ cdef class EventWalker(BodyWalker):
         cdef Py_ssize_t size
         cdef Channel channel
         if self.effects:
-            for effect, choice, item in self.effects:
-                self.apply(effect, choice, item)
+            for effect, choice, item, rank in self.effects:
+                self.apply(effect, choice, item, rank)
             self.effects.clear()
+        self.event_count += 1
         self.keeps_alive = False
         for channel in self.open_channels:
             safe_end = channel.held_from(safe_end)
@@ -95,7 +97,7 @@ cdef class EventWalker(BodyWalker):
         if not text:
             return 0
         self.schedule(shape.effect)
-        if shape.fragment is None or shape.fragment.guessed:
+        if shape.fragment is None or shape.fragment.alone:
             BodyWalker.visit_string(self, text, shape)
         if shape.fragment is not None and not self.is_exempt(text, shape):
             self.visit_fragment(text, shape)
@@ -120,11 +122,14 @@ cdef class EventWalker(BodyWalker):
     cdef int finish_earlier_ranks(self, Rank rank) except -1:
         cdef Channel channel
         for channel in self.open_channels:
-            if channel.rank < rank and channel.choice == self.choice:
-                return self.schedule(
-                    Effect.FINISH_PROSE if rank == Rank.ARGUMENTS else Effect.FINISH_REASONING
-                )
+            if self.gives_way(channel, rank) and channel.choice == self.choice:
+                return self.schedule(Effect.FINISH_EARLIER, rank)
         return 0
+
+    cdef inline bint gives_way(self, Channel channel, Rank rank) noexcept:
+        """Whether text of `rank` shows that `channel` is finished. Not if both share an event."""
+        cdef int64_t silence = self.event_count - channel.last_event
+        return (channel.rank < rank and silence) or (channel.guessed and silence >= SILENT_EVENTS)
 
     cdef Channel find_channel(self, Shape shape):
         cdef Fragment fragment = shape.fragment
@@ -137,6 +142,7 @@ cdef class EventWalker(BodyWalker):
         channel = self.channels.get(key)
         if channel is None:
             channel = self.add_channel(key, item, fragment.rank, fragment.minor)
+            channel.guessed = fragment.guessed
             for probe in self.word_probes:
                 if prose:
                     channel.views.append(new_view(probe, None))
@@ -181,6 +187,7 @@ cdef class EventWalker(BodyWalker):
         if not channel.is_open:
             channel.is_open = True
             self.open_channels.append(channel)
+        channel.last_event = self.event_count
         channel.has_words = channel.has_words or not text.isspace()
         for view in channel.views:
             if view.probe.spent:
@@ -193,22 +200,21 @@ cdef class EventWalker(BodyWalker):
                 self.record(view.probe, channel.location, None, error)
         return 0
 
-    cdef inline int schedule(self, Effect effect) except -1:
+    cdef inline int schedule(self, Effect effect, Rank rank=Rank.ARGUMENTS) except -1:
         # Effects wait for the end of the event, whose fields may come in any order.
         if effect == Effect.KEEP_ALIVE:
             self.keeps_alive = True
         elif effect != Effect.NONE:
-            self.effects.append((effect, self.choice, self.item))
+            self.effects.append((effect, self.choice, self.item, rank))
         return 0
 
-    cdef int apply(self, Effect effect, choice, item) except -1:
+    cdef int apply(self, Effect effect, choice, item, Rank rank) except -1:
         cdef Channel channel
         for channel in self.open_channels:
             if effect == Effect.CLOSE_ALL or channel.choice == choice and (
                 effect == Effect.CLOSE_CHOICE
                 or (effect == Effect.FINISH_ITEM and channel.item == item)
-                or (effect == Effect.FINISH_PROSE and channel.rank <= Rank.ANSWER)
-                or (effect == Effect.FINISH_REASONING and channel.rank == Rank.REASONING)
+                or (effect == Effect.FINISH_EARLIER and self.gives_way(channel, rank))
             ):
                 self.finish(channel)
         self.open_channels = [channel for channel in self.open_channels if channel.is_open]

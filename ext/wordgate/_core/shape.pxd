@@ -22,8 +22,7 @@ cpdef enum Span:
 cpdef enum Effect:
     NONE
     # To finish a channel is to judge it as if closed and release it; it may still resume.
-    FINISH_REASONING
-    FINISH_PROSE
+    FINISH_EARLIER  # those of earlier ranks; as the effect of a Shape, all but arguments
     FINISH_ITEM
     CLOSE_CHOICE
     CLOSE_ALL
@@ -32,6 +31,7 @@ cpdef enum Effect:
 
 cpdef enum Rank:
     # Text of a later rank shows that the channels of earlier ranks are finished.
+    ASIDE
     REASONING
     ANSWER
     ARGUMENTS
@@ -42,6 +42,7 @@ cdef class Fragment:
     cdef Rank rank
     cdef Span span
     cdef bint guessed
+    cdef bint alone
     cdef bint repeats
     cdef bint minor
 
@@ -53,7 +54,7 @@ cdef class Shape:
     cdef readonly dict fields
     cdef Shape rest
     cdef bint user_keys
-    cdef str tag
+    cdef tuple tags
     cdef dict variants
     cdef str joins
     cdef bint choice

@@ -5,7 +5,8 @@ cdef class Fragment:
     """Marks a streamed string as one piece of a channel's text.
 
     channel  its name; by default the field's
-    guessed  the protocol does not say that these strings join, so each is screened alone too
+    guessed  no protocol says when it ends, so it is finished once it has fallen silent
+    alone    the strings may be whole texts rather than pieces, so each is screened alone too
     repeats  the string restates a whole part that its channel may already have carried
     minor    it accompanies another channel: it finishes none, and is counted apart
     """
@@ -17,6 +18,7 @@ cdef class Fragment:
         Rank rank=Rank.ANSWER,
         Span span=Span.ITEM,
         bint guessed=False,
+        bint alone=False,
         bint repeats=False,
         bint minor=False,
     ):
@@ -24,6 +26,7 @@ cdef class Fragment:
         self.rank = rank
         self.span = span
         self.guessed = guessed
+        self.alone = alone
         self.repeats = repeats
         self.minor = minor
 
@@ -41,7 +44,7 @@ cdef class Shape:
         fields, rest      the shapes of the named fields, and of all others (by default, text)
         recursive         all other fields have this same shape
         user_keys         the other keys were chosen by the user, and are screened
-        tag, variants     the value of the field `tag` picks another shape
+        tags, variants    the value of one of the fields `tags` picks another shape
         choice            it is one of a reply's alternative answers
         original          the field whose text its descendants may copy
         item, part        in a stream, the fields that number the output item and its part
@@ -60,7 +63,7 @@ cdef class Shape:
         Shape rest=None,
         bint recursive=False,
         bint user_keys=False,
-        str tag="type",
+        tuple tags=("type",),
         dict variants=None,
         str joins=None,
         bint choice=False,
@@ -78,7 +81,7 @@ cdef class Shape:
         self.fields = {} if fields is None else fields
         self.rest = self if recursive else rest
         self.user_keys = user_keys
-        self.tag = tag
+        self.tags = tags
         self.variants = variants
         self.joins = joins
         self.choice = choice

@@ -21,17 +21,17 @@ class Span(IntEnum):
 
 class Effect(IntEnum):
     NONE = 0
-    FINISH_REASONING = 1
-    FINISH_PROSE = 2
-    FINISH_ITEM = 3
-    CLOSE_CHOICE = 4
-    CLOSE_ALL = 5
-    KEEP_ALIVE = 6
+    FINISH_EARLIER = 1
+    FINISH_ITEM = 2
+    CLOSE_CHOICE = 3
+    CLOSE_ALL = 4
+    KEEP_ALIVE = 5
 
 class Rank(IntEnum):
-    REASONING = 0
-    ANSWER = 1
-    ARGUMENTS = 2
+    ASIDE = 0
+    REASONING = 1
+    ANSWER = 2
+    ARGUMENTS = 3
 
 @disjoint_base
 class Fragment:
@@ -42,6 +42,7 @@ class Fragment:
         rank: Rank = ...,
         span: Span = ...,
         guessed: bool = False,
+        alone: bool = False,
         repeats: bool = False,
         minor: bool = False,
     ) -> None: ...
@@ -60,7 +61,7 @@ class Shape:
         rest: Shape | None = None,
         recursive: bool = False,
         user_keys: bool = False,
-        tag: str = "type",
+        tags: tuple[str, ...] = ...,
         variants: dict[str, Shape] | None = None,
         joins: str | None = None,
         choice: bool = False,

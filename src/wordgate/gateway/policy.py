@@ -81,7 +81,7 @@ def _find_checkpoints(
             is_request=stage == "before_request",
             rules=tuple(rule for rule in staged if rule.size),
             limit=limit,
-            enforces_limit=any(rule.blocking for rule in staged),
+            enforces_limit=any(rule.blocking for rule in rules),
             skip_fields=config.skip_fields,
             observer=observer,
         )

@@ -11,10 +11,10 @@ from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import UNKNOWN
-from wordgate.gateway.routes.common import GUESS
+from wordgate.gateway.routes.common import guess
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment("text"), visible=True)
-_PLAIN_EVENT = Shape(Reading.PROSE, fragment=GUESS, visible=True)
+_PLAIN_EVENT = Shape(Reading.PROSE, fragment=guess(), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
 _COMMENT = Shape(known=frozenset(["ping", "keep-alive", "keepalive", "heartbeat"]))
 

@@ -1,6 +1,7 @@
 """An ASGI app that forwards each request to one upstream, and adds nothing of its own."""
 
 import asyncio
+import re
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable
@@ -11,14 +12,17 @@ import aiohttp
 from yarl import URL
 
 from wordgate.errors import ConfigError
-from wordgate.gateway.http.messages import Headers, RawHeaders, Receive, Scope, Send
+from wordgate.gateway.http.messages import Headers, RawHeaders, Receive, Scope, Send, url_path
 from wordgate.gateway.http.request import ClientLeft
+from wordgate.gateway.paths import RequestPath
+from wordgate.gateway.routes import find_route
 
 CONNECT_SECONDS = 10
 MAX_SPOOLED_BYTES = 2**30
 # Under the five seconds after which many servers close an idle connection, which would fail the
 # request that happened to be reusing it.
 _IDLE_SECONDS = 4
+_LONGEST_END_MARK = 64
 _HOP_BY_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer"
     b" transfer-encoding upgrade".split()
@@ -94,7 +98,7 @@ class Forwarder:
                 allow_redirects=False,
             )
             async with await self._unless_stalled(request, upload) as reply:
-                await self._relay(reply, send)
+                await self._relay(scope, reply, send)
 
     async def _unless_stalled(
         self, request: Awaitable[aiohttp.ClientResponse], upload: "_Upload"
@@ -110,16 +114,23 @@ class Forwarder:
         finally:
             reply.cancel()
 
-    async def _relay(self, reply: aiohttp.ClientResponse, send: Send) -> None:
+    async def _relay(self, scope: Scope, reply: aiohttp.ClientResponse, send: Send) -> None:
+        incoming = Headers(reply.raw_headers)
         headers = [
             (name, self._through_gateway(value) if name == b"location" else value)
-            for name, value in _end_to_end(Headers(reply.raw_headers), b"date")
+            for name, value in _end_to_end(incoming, b"date")
         ]
         await send({"type": "http.response.start", "status": reply.status, "headers": headers})
-        finished = False
+        awaited_end = _end_to_await(scope, incoming) if reply.status == 200 else None
+        finished, recent = False, b""
         while not finished:
             chunk = await reply.content.readany()
-            finished = reply.content.at_eof()
+            if awaited_end is not None:
+                if not chunk and reply.content.at_eof():
+                    raise aiohttp.ClientPayloadError("the stream was cut short")
+                recent = recent[-_LONGEST_END_MARK:] + chunk
+                awaited_end = None if awaited_end.search(recent) else awaited_end
+            finished = reply.content.at_eof() and awaited_end is None
             if finished:
                 reply.release()  # now, since the server's disconnect may cancel this task next
             await send({"type": "http.response.body", "body": chunk, "more_body": not finished})
@@ -145,6 +156,14 @@ class Forwarder:
         if not location.startswith((b"/", b"http")):
             return location
         return b"/" + url.raw_path_qs.removeprefix(self._prefix).lstrip("/").encode("latin-1")
+
+
+def _end_to_await(scope: Scope, reply: Headers) -> re.Pattern[bytes] | None:
+    """Where HTTP ends a stream only by closing, the events alone tell an end from a death."""
+    is_framed = reply.length is not None or reply.get(b"transfer-encoding")
+    if is_framed or reply.is_compressed or reply.media_type != "text/event-stream":
+        return None
+    return find_route(RequestPath(url_path(scope)).normalised).stream_end
 
 
 def _end_to_end(headers: Headers, *dropped: bytes) -> RawHeaders:

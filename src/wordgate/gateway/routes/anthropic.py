@@ -6,7 +6,6 @@ from wordgate.gateway.routes.common import (
     ARGUMENTS_FRAGMENT,
     CACHE_MARKS,
     ERROR,
-    GUESS,
     JSON,
     PROSE,
     SCHEMA,
@@ -15,6 +14,7 @@ from wordgate.gateway.routes.common import (
     USER_DATA,
     Fields,
     each,
+    guess,
     obj,
     reasoning_fragment,
     skip,
@@ -169,15 +169,15 @@ _ANSWER = Shape(Reading.PROSE, fragment=Fragment("text", span=Span.CHOICE), visi
 _STARTED: dict[str, Fields] = {"thinking": {"thinking": reasoning_fragment()}}
 _NEW_BLOCK = Shape(
     fields=_BLOCK_FIELDS,
-    effect=Effect.FINISH_PROSE,
+    effect=Effect.FINISH_EARLIER,
     variants={"text": Shape(fields=_BLOCK_FIELDS | {"text": _ANSWER})}
     | {
-        name: Shape(fields=fields | _STARTED.get(name, {}), effect=Effect.FINISH_PROSE)
+        name: Shape(fields=fields | _STARTED.get(name, {}), effect=Effect.FINISH_EARLIER)
         for name, fields in _FIELDS_BY_TYPE.items()
     },
 )
 _DELTA = Shape(
-    rest=Shape(fragment=GUESS, rest=UNKNOWN_EVENT),
+    rest=Shape(fragment=guess(), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT),
     fields=skip("type")
     | {
         "text": _ANSWER,

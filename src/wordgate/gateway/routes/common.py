@@ -109,7 +109,7 @@ LOGPROBS = Shape(
 
 
 def token_fragments(channel: str) -> Shape:
-    fragment = Fragment(f"{channel} tokens", rank=Rank.ARGUMENTS, minor=True)
+    fragment = Fragment(f"{channel} tokens", minor=True)
     return Shape(Reading.PROSE, fragment=fragment)
 
 
@@ -131,23 +131,37 @@ ARGUMENTS_FRAGMENT = Shape(
 CODE_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment("code", rank=Rank.ARGUMENTS, span=Span.PART))
 
 
-def _at_any_depth(fragments: Mapping[str, Fragment]) -> Shape:
-    shape = Shape(recursive=True)
+# An application's own route often takes a chat's messages as they are.
+_ROLE = Shape(known=frozenset({"assistant", "developer", "system", "tool", "user"}))
+UNKNOWN_BODY = Shape(
+    recursive=True, fields=each("metadata variables arguments", USER_DATA) | {"role": _ROLE}
+)
+UNKNOWN_BODY.fields.update(
+    each(
+        "content text prompt input instructions",
+        Shape(Reading.PROSE, fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY),
+    )
+)
+
+
+def guess(rank: Rank = Rank.ASIDE, *, alone: bool = True) -> Fragment:
+    return Fragment(rank=rank, span=Span.PART, guessed=True, alone=alone)
+
+
+def _unknown_event(answer_rank: Rank) -> Shape:
+    """Join the fields that usually carry pieces of a text, at any depth."""
+    fragments = {
+        "delta token textDelta text_delta": guess(answer_rank, alone=False),
+        "text content chunk response completion answer reply": guess(answer_rank),
+        "thinking reasoning message output data": guess(),
+    }
+    shape = Shape(recursive=True, fields={"role": _ROLE})
     for names, fragment in fragments.items():
-        shape.fields.update(each(names, Shape(fragment=fragment, rest=shape)))
+        shape.fields.update(each(names, Shape(fragment=fragment, fields=shape.fields, rest=shape)))
     return shape
 
 
-UNKNOWN_BODY = Shape(recursive=True, fields=each("metadata variables", USER_DATA))
-UNKNOWN_BODY.fields.update(
-    each("content text prompt input instructions", Shape(Reading.PROSE, rest=UNKNOWN_BODY))
-)
-
-# Where the protocol is not known, the fields that usually carry pieces of a text are joined.
-GUESS = Fragment(rank=Rank.REASONING, span=Span.PART, guessed=True)
-_ANSWERS = "delta text content token chunk response completion answer reply"
-_ASIDES = "thinking reasoning message output data"
-UNKNOWN_EVENT = _at_any_depth({f"{_ANSWERS} {_ASIDES}": GUESS})
+UNKNOWN_EVENT = _unknown_event(Rank.ASIDE)
 """For a new kind of event in a known stream, where the real answer must not wait for it."""
-OWN_EVENT = _at_any_depth({_ASIDES: GUESS, _ANSWERS: Fragment(span=Span.PART, guessed=True)})
+OWN_EVENT = _unknown_event(Rank.ANSWER)
 """For a stream in an application's own format."""

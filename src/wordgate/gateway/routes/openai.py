@@ -1,6 +1,6 @@
 """OpenAI's chat completions, completions, embeddings, images and speech."""
 
-from wordgate._core.shape import Effect, Fragment, Numbers, Reading, Shape, Span
+from wordgate._core.shape import Effect, Fragment, Numbers, Rank, Reading, Shape, Span
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,
@@ -77,7 +77,7 @@ _TOOL_RESULT = tagged(
 )
 _MESSAGE = Shape(
     fields=_MESSAGE_FIELDS,
-    tag="role",
+    tags=("role",),
     variants=each("tool function", Shape(fields=_MESSAGE_FIELDS | {"content": _TOOL_RESULT})),
 )
 _FUNCTION = obj(description=PROSE, parameters=SCHEMA)
@@ -111,13 +111,16 @@ def _reply(choice: Fields, rest: Shape | None = None) -> Shape:
 
 CHAT_REPLY = _reply({"message": _MESSAGE, "logprobs": obj(content=LOGPROBS, refusal=LOGPROBS)})
 
-_ANY_FRAGMENT = Shape(fragment=Fragment(), rest=UNKNOWN_EVENT)
+_SPOKEN = Shape(Reading.PROSE, fragment=Fragment())
+_VENDOR_FIELD = Shape(
+    fragment=Fragment(rank=Rank.ASIDE), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT
+)
 _ANSWER = Shape(Reading.PROSE, fragment=Fragment("content"), visible=True)
 _NAME = Shape(fragment=Fragment(minor=True))
 _FUNCTION_DELTA = obj(name=_NAME, arguments=ARGUMENTS_FRAGMENT)
 _REASONING_DETAIL = reasoning_fragment(span=Span.PART)
 _DELTA = Shape(
-    rest=_ANY_FRAGMENT,
+    rest=_VENDOR_FIELD,
     fields=skip("role tool_call_id")
     | each("reasoning reasoning_content thinking", reasoning_fragment())
     | {
@@ -130,7 +133,8 @@ _DELTA = Shape(
             | _PART
             | {"text": _ANSWER, "thinking": obj("type", text=reasoning_fragment("thinking"))},
         ),
-        "audio": obj("id data", transcript=_ANY_FRAGMENT),
+        "refusal": _SPOKEN,
+        "audio": obj("id data", transcript=_SPOKEN),
         "annotations": obj("type"),
         "images": obj(**_PART, type=WORD),
         "function_call": _FUNCTION_DELTA,

@@ -244,7 +244,7 @@ _EVENTS = {
     "audio.transcript.delta": _event(
         {"delta": Shape(Reading.PROSE, fragment=Fragment("transcript", span=Span.CHOICE))}
     ),
-    "audio.transcript.done": _event({}, Effect.FINISH_PROSE),
+    "audio.transcript.done": _event({}, Effect.FINISH_EARLIER),
     "image_generation_call.partial_image": _event(IMAGE_OPTIONS | skip("partial_image_b64")),
 }
 EVENTS = {
