@@ -1,9 +1,10 @@
 """The core gives the reference's answers, whole and streamed, on text built to be confusing."""
 
 import random
+import string
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from keyword_lines import tags
 
@@ -147,3 +148,24 @@ def test_a_match_at_every_offset_near_a_block_edge(backend, filler, word):
             for tail in ("", f"; {filler * 8}"):
                 assert [match[1:] for match in guard.find(text + tail)] == [(start, len(text))]
                 assert guard.blocks(text + tail)
+
+
+def check_characters(points):
+    """Each character beside a word, inside one, between spaced letters, and as a letter."""
+    words = ["ab", "ab cd", "abc", "да", *(f"a{letter}b" for letter in string.ascii_lowercase)]
+    for disguises in (True, False):
+        for first in range(0, len(points), 200):
+            chars = list(map(chr, points[first : first + 200]))
+            texts = [f"{c}ab; ab{c}; a{c}b; a{c}b{c}c; ab{c}cd; д{c}" for c in chars]
+            check_whole({"words": words, "disguises": disguises}, texts)
+            texts = [f"x{c} x{c}{c}{c} x{c.upper()}y x {c} y" for c in chars]
+            words_with = [f"x{c}{end}" for c in chars for end in ("", "y")]
+            check_whole({"words": words_with, "disguises": disguises}, texts)
+
+
+def test_characters_of_every_kind():
+    """A spread of code points; with HYPOTHESIS_PROFILE=thorough, nearly all but the ideographs."""
+    points = [*range(0x3400), *range(0xA000, 0x20000), *range(0xE0000, 0xE0200), 0x10FFFF]
+    if settings().max_examples <= 100:
+        points = points[:256] + points[256::53]
+    check_characters(points)

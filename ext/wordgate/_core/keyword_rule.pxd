@@ -43,7 +43,7 @@ cdef struct Search:
 cdef void begin_search(Search* search, GlyphTrie entries, bint reveals_tags) noexcept nogil
 cdef void copy_search(Search* copy, const Search* search) noexcept nogil
 cdef void free_search(Search* search) noexcept nogil
-cdef void skip_ahead(Search* search) noexcept nogil
+cdef void restart(Search* search, bint inside_word) noexcept nogil
 cdef Py_ssize_t read_text(
     Search* search, const Text* text, Py_ssize_t offset, Py_ssize_t start, Py_ssize_t last_start
 ) noexcept nogil

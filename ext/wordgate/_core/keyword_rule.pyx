@@ -66,10 +66,10 @@ cdef void free_search(Search* search) noexcept nogil:
     PyMem_RawFree(search.log)
 
 
-cdef void skip_ahead(Search* search) noexcept nogil:
-    """For a search with no attempts, before it reads two letters, of which the first is context."""
+cdef void restart(Search* search, bint inside_word) noexcept nogil:
+    """Forgets the glyphs read, to go on elsewhere. No attempt may be in progress."""
     start_reading(&search.reader, search.reader.tables, search.reader.disguises)
-    search.stepped = 1
+    search.stepped = inside_word  # no match starts at that first glyph
 
 
 cdef Py_ssize_t read_text(
@@ -145,7 +145,7 @@ cdef inline void catch_up(Search* search) noexcept nogil:
         if search.attempt_count or may_begin(search, search.stepped):
             take_glyph(search, search.stepped)
         search.stepped += 1
-        search.unjudged = search.attempt_count != 0 or search.rank != NO_RANK
+        search.unjudged |= search.rank != NO_RANK
 
 
 cdef inline const Glyph* neighbour(const Search* search, Py_ssize_t number) noexcept nogil:
@@ -158,6 +158,10 @@ cdef inline bint is_boundary(const Glyph* glyph, const Glyph* beside) noexcept n
 
 cdef inline bint needs_boundary(const Node* node) noexcept nogil:
     return node.kind == LETTER or node.kind == DIGIT
+
+
+cdef inline bint may_end_word(const Node* node) noexcept nogil:
+    return node.flags & ENDS_ENTRY != 0 or node.onward & ONWARD_SPACE != 0
 
 
 # Spelling
@@ -194,6 +198,8 @@ cdef void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
             step.looks = VOWELS
 
     cdef Attempt attempt
+    cdef Py_ssize_t first_new = earlier if earlier > 1 else 0  # a lone one is replaced in place
+    search.attempt_count = first_new
     for index in range(earlier):
         attempt = search.attempts[index]
         if attempt.spelling.run or attempt.spelling.gap != NO_GAP:
@@ -203,8 +209,8 @@ cdef void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
     if earlier == 0 or may_begin(search, number):
         attempt.spelling, attempt.place = Spelling(ROOT, 0, 0, 0, 0, NO_GAP, 0), glyph.place
         spell_on(&step, &attempt)
-    search.attempt_count -= earlier
-    if earlier and search.attempt_count:
+    search.attempt_count -= first_new
+    if first_new:
         memmove(search.attempts, search.attempts + earlier, search.attempt_count * sizeof(Attempt))
 
 
@@ -248,6 +254,7 @@ cdef void read_as(Step* step, const Attempt* attempt, uint32_t target) noexcept 
             spelling.flags = IN_SPACED_RUN
     if add_glyph(&spelling, search.trie.nodes, target, step.glyph, before):
         keep(step, spelling, attempt.place)
+        search.unjudged |= may_end_word(&search.trie.nodes[target])
 
 
 cdef inline void keep(Step* step, Spelling spelling, Py_ssize_t place) noexcept nogil:
@@ -298,11 +305,12 @@ cdef bint judge_ends(Search* search) noexcept nogil:
     cdef Py_ssize_t index, count = search.attempt_count, number = search.stepped - 1
     cdef const Glyph* glyph = glyph_at(&search.reader, number)
     cdef const Node* node
-    cdef Attempt attempt
+    cdef const Attempt* attempt
+    cdef Spelling between_words
     cdef Answer goes_on = NO
     cdef Py_ssize_t allowed_from = -1
     for index in range(count):
-        attempt = search.attempts[index]
+        attempt = &search.attempts[index]
         if attempt.spelling.flags & SPACED and attempt.spelling.gap == NO_GAP:
             if search.trie.nodes[attempt.spelling.node].flags & ENDS_ENTRY:
                 goes_on = spacing_goes_on(search, number, +1)
@@ -310,11 +318,11 @@ cdef bint judge_ends(Search* search) noexcept nogil:
         return False
 
     for index in range(count):
-        attempt = search.attempts[index]
+        attempt = &search.attempts[index]
         node = &search.trie.nodes[attempt.spelling.node]
-        if not (node.flags & ENDS_ENTRY or node.onward & ONWARD_SPACE):
+        if attempt.spelling.gap != NO_GAP or not may_end_word(node):
             continue
-        if attempt.spelling.gap != NO_GAP or not is_believable(&attempt.spelling, node, glyph):
+        if not is_believable(&attempt.spelling, node, glyph):
             continue
         if node.flags & ENDS_ENTRY and ends_entry(search, &attempt.spelling, node, goes_on):
             if node.rank != NO_RANK:
@@ -322,11 +330,11 @@ cdef bint judge_ends(Search* search) noexcept nogil:
             if node.flags & ENDS_ALLOWED and not 0 <= allowed_from < attempt.place:
                 allowed_from = attempt.place
         if node.onward & ONWARD_SPACE:
-            attempt.spelling = Spelling(
+            between_words = Spelling(
                 child_of(search.trie, attempt.spelling.node, c" "),
                 0, 0, 0, 0, NO_GAP, attempt.spelling.flags & SPACED,
             )
-            add_attempt(search, attempt)
+            add_attempt(search, Attempt(between_words, attempt.place, -1))
     if allowed_from >= 0:
         report(search, Occurrence(allowed_from, glyph.end, glyph.place, NO_RANK))
     if search.rank != NO_RANK and not may_be_excused(search):

@@ -13,7 +13,7 @@ from wordgate._core.glyphs cimport PIECE_BITS, glyph_at, is_tag
 from wordgate._core.kernels cimport Backend, selected
 from wordgate._core.keyword_rule cimport (
     Occurrence, Search, begin_search, copy_search, first_unsafe, free_search, read_end, read_text,
-    skip_ahead
+    restart
 )
 from wordgate._core.matcher cimport BLOCKED, CLEAN, Cursor, Matcher
 from wordgate._core.oddities cimport (
@@ -27,7 +27,7 @@ from wordgate._core.text cimport Text, char_at
 
 from wordgate.errors import ConfigError
 
-# A proposal at one place stands for the matches that start up to this far after it.
+# Unless it is of a whole word, a proposal stands for the matches that start this far after it.
 cdef enum:
     SLACK = 2
 
@@ -93,24 +93,27 @@ cdef class KeywordMatcher(Matcher):
         """Runs the rule over each proposal, in order."""
         cdef Scan scan
         cdef Oddities block
-        cdef Py_ssize_t position = 0, settled = 0, plain = -1, odd = -1, place, start
+        cdef Py_ssize_t position = 0, settled = 0, plain = -1, odd = -1
+        cdef Py_ssize_t place, start, slack, unread
+        cdef bint inside_word, is_word = False
         block.end = 0
-        skip_ahead(search)
-        search.stepped = 0
+        restart(search, False)
         begin(&scan, first_walk(self.scanner, NULL), text, True)
         while position < text.length and not search.blocked:
             if odd < settled:
                 odd = self.next_odd(&block, text, settled)
             if plain < settled:
-                plain = self.next_plain(&scan, settled)
+                plain = self.next_plain(&scan, settled, &is_word)
             place = min(plain, odd)
             if place == text.length:
                 return
-            start = self.shapes.safe_start(text, place, position)
+            start = self.shapes.safe_start(text, place, position, &inside_word)
             if start > position:
-                skip_ahead(search)
-            position = read_text(search, text, 0, start, place + SLACK)
-            settled = (glyph_at(&search.reader, search.stepped).place >> PIECE_BITS) - SLACK
+                restart(search, inside_word)
+            slack = 0 if is_word and odd > place else SLACK
+            position = read_text(search, text, 0, start, place + slack)
+            unread = glyph_at(&search.reader, search.stepped).place >> PIECE_BITS
+            settled = max(place + 1, unread - SLACK)
         if not search.blocked:
             read_end(search)
 
@@ -125,16 +128,15 @@ cdef class KeywordMatcher(Matcher):
                 return place
             place += 1
 
-    cdef Py_ssize_t next_plain(self, Scan* scan, Py_ssize_t first) noexcept nogil:
+    cdef Py_ssize_t next_plain(self, Scan* scan, Py_ssize_t first, bint* is_word) noexcept nogil:
         """The last letter of a first word, or the place before the end of another pattern."""
         cdef uint32_t output
         cdef Py_ssize_t place
-        cdef bint is_word
         while output := self.scanner.advance(scan):
             place = max(scan.position - 2, 0)
-            is_word = self.scanner.states[output].symbol == self.scanner.boundary
+            is_word[0] = self.scanner.states[output].symbol == self.scanner.boundary
             if place >= first and not (
-                is_word and is_false_alarm(self.shapes, &self.entries.trie, &scan.text, place)
+                is_word[0] and is_false_alarm(self.shapes, &self.entries.trie, &scan.text, place)
             ):
                 return place
         return scan.text.length

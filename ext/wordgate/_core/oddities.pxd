@@ -49,7 +49,7 @@ cdef class Shapes:
         self, const Backend* backend, Oddities* block, const Text* text, Py_ssize_t start
     ) noexcept nogil
     cdef Py_ssize_t safe_start(
-        self, const Text* text, Py_ssize_t place, Py_ssize_t floor
+        self, const Text* text, Py_ssize_t place, Py_ssize_t floor, bint* inside_word
     ) noexcept nogil
 
 

@@ -96,11 +96,12 @@ cdef class Shapes:
         return text.length
 
     cdef Py_ssize_t safe_start(
-        self, const Text* text, Py_ssize_t place, Py_ssize_t floor
+        self, const Text* text, Py_ssize_t place, Py_ssize_t floor, bint* inside_word
     ) noexcept nogil:
         """Where the rule can begin to read for a match at `place`, or `floor` if not after it.
 
-        That is at two letters before the word: no spaced word or gap reaches back past them.
+        That is the start of the word, unless it could be part of a spaced one. Then it is at two
+        letters of an earlier word: no spaced word reaches back past them.
         """
         cdef uint8_t shape
         cdef int letters = 0
@@ -108,11 +109,23 @@ cdef class Shapes:
             if shape_of(self, char_at(text, place)) in (BARRIER, GAP, RARE_GAP):
                 break
             place -= 1
+        inside_word[0] = not (place + 2 < text.length and starts_joined(self, text, place + 1))
+        if place > floor and not inside_word[0]:
+            return place + 1
         while place > floor and letters < 2:
             place -= 1
             shape = shape_of(self, char_at(text, place))
             letters = letters + 1 if shape & GROUP_MASK != NO_LETTER_GROUP else 0
         return max(place, floor)
+
+
+cdef inline bint starts_joined(Shapes shapes, const Text* text, Py_ssize_t start) noexcept nogil:
+    """Whether two different letters are at `start`."""
+    cdef uint8_t first = shape_of(shapes, char_at(text, start))
+    cdef uint8_t second = shape_of(shapes, char_at(text, start + 1))
+    if first == CAPITAL_I or second == CAPITAL_I:
+        return False
+    return is_word_shape(first) and is_word_shape(second) and first != second
 
 
 cdef inline bint is_common(uint32_t point) noexcept nogil:
