@@ -17,9 +17,7 @@ INLINE cond is_odd(const uint8_t *shapes)
         in_word(here) & equal(first, second) & (equal(here, first) | is(here, WG_CAPITAL_I));
     /* A spaced word that begins with a digit has a letter further on, or the scanner finds it. */
     cond single = ~is(group_of(here), WG_DIGIT_GROUP) & ~is_letter(before) & is_gap(first);
-    cond more_singles =
-        (is_letter(second) & ~is_letter(third)) |
-        (is_gap(second) & (is_gap(third) | (is_letter(third) & ~is_letter(fourth))));
+    cond more_singles = ~is_letter(third) | (is_gap(second) & ~is_letter(fourth));
     cond rare_edge =
         (in_word(here) & is(first, WG_RARE_GAP)) | (is(here, WG_RARE_GAP) & in_word(first));
     cond word_goes_on = is_letter(first) | (is(first, WG_EMPHASIS) &
