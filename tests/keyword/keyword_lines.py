@@ -165,6 +165,11 @@ DISGUISED = {
         [tags("heck"), f"fine{tags('heck')}thanks", tags("oh SHUT up"), f"he{tags('ck')}"],
         [tags("check"), tags("hello"), f"🏴{tags('gbeng')}\U000e007f"],
     ),
+    "entries with punctuation": Rule(
+        ["e-mail", "don't", "r&d"],
+        ["e-m4il", "d0n’t", "don'7", "d o n ' t", "R & D"],
+        ["3-mail", "е-mail"],
+    ),
     "stacked": Rule(
         [*MILD, "shut up"],
         [

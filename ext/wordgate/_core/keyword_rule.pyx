@@ -14,12 +14,13 @@ from wordgate._core.glyph_trie cimport (
     ONWARD_OTHER, ONWARD_SPACE, ROOT, THIRD_OR_LATER, Lookalike, Node, child_of
 )
 from wordgate._core.glyphs cimport (
-    DIGIT, EMPHASIS, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
+    EMPHASIS, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
     add_piece, glyph_at, in_word, is_tag, look_of, pieces_of, start_reading
 )
 from wordgate._core.kernels cimport lowest_bit
 from wordgate._core.spelling cimport (
-    APART, IN_SPACED_RUN, NO_GAP, SPACED, add_glyph, is_believable, is_same, pass_over
+    APART, IN_SPACED_RUN, NO_GAP, SPACED, add_glyph, is_believable, is_same, needs_boundary,
+    pass_over
 )
 from wordgate._core.text cimport char_at
 
@@ -154,10 +155,6 @@ cdef inline const Glyph* neighbour(const Search* search, Py_ssize_t number) noex
 
 cdef inline bint is_boundary(const Glyph* glyph, const Glyph* beside) noexcept nogil:
     return beside == NULL or not in_word(beside) or glyph.hidden and not beside.hidden
-
-
-cdef inline bint needs_boundary(const Node* node) noexcept nogil:
-    return node.kind == LETTER or node.kind == DIGIT
 
 
 cdef inline bint may_end_word(const Node* node) noexcept nogil:

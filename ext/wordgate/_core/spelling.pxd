@@ -43,6 +43,10 @@ cdef struct Spelling:
     uint32_t flags
 
 
+cdef inline bint needs_boundary(const Node* node) noexcept nogil:
+    return node.kind == LETTER or node.kind == DIGIT
+
+
 cdef inline bint pass_over(Spelling* spelling, int kind, bint disguises) noexcept nogil:
     """Adds a glyph to the gap; returns whether the attempt survives that."""
     cdef int gap = spelling.gap
@@ -82,8 +86,12 @@ cdef inline bint add_glyph(
             word.flags |= APART
         if word.gap >= SPACES:
             word.flags, word.stretch = word.flags | SPACED, 0
-        elif not (same_letter and word.gap == NO_GAP and glyph.key == before.key):
+        elif not (word.gap == NO_GAP and glyph.key == before.key and same_letter):
             word.flags |= JOINED
+        elif node.kind != LETTER:
+            word.flags |= JOINED
+        if not (needs_boundary(node) or stand_ins_are_believable(word)):
+            return False
         if word.flags & SPACED and word.flags & (JOINED | IN_SPACED_RUN):
             return False
         if sort != word.sort:
@@ -122,14 +130,19 @@ cdef inline void forget_what_is_settled(Spelling* word, const Node* node) noexce
         word.flags &= ~APART
 
 
-cdef inline bint is_believable(
-    const Spelling* word, const Node* node, const Glyph* last
-) noexcept nogil:
+cdef inline bint stand_ins_are_believable(const Spelling* word) noexcept nogil:
     return not (
         word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55, +i+
         or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
         or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
-        or last.base == c"!" and last.key != node.key  # tax!
+    )
+
+
+cdef inline bint is_believable(
+    const Spelling* word, const Node* node, const Glyph* last
+) noexcept nogil:
+    return stand_ins_are_believable(word) and not (
+        last.base == c"!" and last.key != node.key  # tax!
         or word.flags & REPEATED and word.run < 3  # good for god
         or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
         or word.flags & SPACED and word.stretch == 2

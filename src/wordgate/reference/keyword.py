@@ -178,18 +178,25 @@ class _Search:
         same_script = base.kind is Kind.LETTER and base.script == node.base.script
         return bool(base.looks & node.base.looks) and not same_script
 
-    def _is_believable(self, word: list[_Step]) -> bool:
-        bases = [self.glyphs[step.at].base for step in word]
+    def _stand_ins_are_believable(self, steps: list[_Step]) -> bool:
+        bases = [self.glyphs[step.at].base for step in steps]
         letters = [base for base in bases if base.kind is Kind.LETTER]
-        stand_ins = [step for step in word if self.glyphs[step.at].key != step.node.key]
-        used = [self.glyphs[step.at].base for step in stand_ins]
+        used = [self.glyphs[step.at].base for step in steps if self._stands_in(step)]
         if any(base.kind is Kind.DIGIT or base.char in "+|" for base in used) and len(letters) < 2:
             return False  # 455, $55, A55, +i+
         if any(base.char == "*" for base in used) and len(letters) < 3:
             return False  # s*x
-        if used and len({base.script if base in letters else base.char for base in bases}) == 1:
-            return False  # a word of another script, or $$$
-        if word[-1] in stand_ins and bases[-1].char == "!":
+        sorts = {base.script if base in letters else base.char for base in bases}
+        return not used or len(sorts) > 1  # not a word of another script, or $$$
+
+    def _stands_in(self, step: _Step) -> bool:
+        return self.glyphs[step.at].key != step.node.key
+
+    def _is_believable(self, word: list[_Step]) -> bool:
+        breaks = [at for at, step in enumerate(word) if not _needs_boundary(step.node)]
+        if not all(self._stand_ins_are_believable(word[:end]) for end in [*breaks, len(word)]):
+            return False
+        if self._stands_in(word[-1]) and self.glyphs[word[-1].at].key == "!":
             return False  # tax!
         for _, group in groupby(word, lambda step: step.node.key):
             run = list(group)
@@ -198,14 +205,14 @@ class _Search:
         return not any(step.gap for step in word) or self._is_spaced_singly(word)
 
     def _is_spaced_singly(self, word: list[_Step]) -> bool:
-        """Whether each stretch between gaps is one glyph: once, or three or more times."""
+        """Whether each stretch between gaps is one glyph, or one letter three or more times."""
         stretches: list[list[_Step]] = [[]]
         for step in word:
             if step.gap:
                 stretches.append([])
             stretches[-1].append(step)
         return all(
-            len(steps) != 2
+            (len(steps) == 1 or (len(steps) > 2 and _is_letter(steps[0].node)))
             and len({step.node.key for step in steps}) == 1
             and len({glyph.key for glyph in self.glyphs[steps[0].at : steps[-1].at + 1]}) == 1
             for steps in stretches
@@ -214,10 +221,10 @@ class _Search:
     def _is_edge(self, step: _Step, side: int, spaced: bool) -> bool:
         """Whether a match may start (`side` is -1) or end (+1) at this step."""
         glyph, beside = self.glyphs[step.at], self._glyph(step.at + side)
-        if beside is None or step.node.base is None:
+        if beside is None:
             return True
-        needs_boundary = step.node.base.kind in (Kind.LETTER, Kind.DIGIT)
-        if needs_boundary and beside.in_word and not (glyph.hidden and not beside.hidden):
+        hidden_edge = glyph.hidden and not beside.hidden
+        if _needs_boundary(step.node) and beside.in_word and not hidden_edge:
             return False
         if spaced and glyph.base.kind is Kind.UNSPACED:
             return beside.base.kind is not Kind.UNSPACED
@@ -243,3 +250,7 @@ class _Search:
 
 def _is_letter(node: _Node) -> bool:
     return node.base is not None and node.base.kind is Kind.LETTER
+
+
+def _needs_boundary(node: _Node) -> bool:
+    return node.base is not None and node.base.kind in (Kind.LETTER, Kind.DIGIT)
