@@ -349,3 +349,11 @@ def test_the_request_limit_holds_wherever_an_entry_blocks():
     body = json.dumps(prompt("hello")).encode()
     assert policy_of("x", stages=[AFTER], max_request_bytes=9).check_request(body).status == 413
     assert policy_of("x", mode="monitor", max_request_bytes=9).check_request(body) is None
+
+
+@pytest.mark.parametrize("opening", ["", "世界 ", "🥕 "])
+def test_escapes_are_resolved_beside_backslashes_that_are_none(opening):
+    policy = policy_of("one\ttwo", "secret")
+    assert policy.check_request(prompt(opening + '"quoted\none\\ttwo')) is None
+    assert policy.check_request(prompt(opening + 'C:\\x "one\\ttwo"'))
+    assert policy.check_request(prompt(opening + "C:\\x sec\\u0072et"))

@@ -52,5 +52,11 @@ def test_other_refusals_are_unchanged():
         parse(f'["{LONG}" x]'.encode())
     with pytest.raises(BrokenJson, match="duplicate key"):
         parse(f'{{"{LONG}": "{LONG}", "{LONG}": 1}}'.encode())
+
+
+@pytest.mark.parametrize(
+    "flaw", ["ff", "80", "c3", "c341", "c0a2", "e4b8", "e09fbf", "eda080", "f08fbfbf", "f4908080"]
+)
+def test_a_long_string_must_be_utf_8(flaw):
     with pytest.raises(Unreadable, match="not UTF-8"):
-        parse(b'"%s\xff"' % LONG.encode())
+        parse(b'"%s%s"' % (LONG.encode(), bytes.fromhex(flaw)))

@@ -143,11 +143,22 @@ cdef bint has_backslash(str text) noexcept:
     return found
 
 
+cdef bint may_have_escape(str text, bint prose) noexcept:
+    """False for paths and LaTeX: where no quote has opened, only \\u is an escape."""
+    cdef Py_UCS4 character
+    cdef bint after_quote = False, after_backslash = False
+    for character in text:
+        if after_backslash and (after_quote or character == "u"):
+            return True
+        after_backslash = character == "\\"
+        after_quote = (after_quote | (character == '"')) & ((character != "\n") | (not prose))
+    return after_backslash
+
+
 cdef bint reads_the_same(str text, bint prose, bint splits_tokens) except -1:
     """A quick test that an Unescaper would give `text` back."""
     cdef Py_UCS4 character
-    # Outside quotes only \u is an escape, or a last backslash that may be the start of one.
-    if has_backslash(text) and ('"' in text or "\\u" in text or text.endswith("\\")):
+    if has_backslash(text) and may_have_escape(text, prose):
         return False
     if splits_tokens and prose:
         for character in text:

@@ -6,7 +6,8 @@ parser still decides whether the document is JSON, and the parsed value is the s
 """
 
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
-from libc.string cimport memchr, memcpy
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
+from libc.string cimport memchr
 
 from wordgate._core.json_text cimport escaped_value, hex_value
 
@@ -14,6 +15,7 @@ ctypedef const unsigned char* Cursor
 
 cdef enum:
     SHORTEST = 128  # bytes; this many are also the sample that shows the script
+    LONGEST = 1024 * 1024  # decoding takes four bytes of memory for each
     LEAST_FOREIGN_BYTES = 12
     UNICODE_ESCAPE_LENGTH = 6
 
@@ -77,8 +79,9 @@ cdef Cursor find_closing_quote(Cursor quote, Cursor end) noexcept:
 
 
 cdef bint is_long_and_foreign(Cursor start, Cursor end) noexcept:
-    cdef int count = 0, i
-    if end - start < SHORTEST:
+    cdef unsigned char count = 0  # as narrow as the bytes, so that the loop vectorises
+    cdef Py_ssize_t i
+    if not SHORTEST <= end - start <= LONGEST:
         return False
     for i in range(SHORTEST):
         count += (start[i] >= 0x80) | ((start[i] == c"\\") & (start[i + 1] == c"u"))
@@ -91,53 +94,53 @@ cdef bint is_key(Cursor after, Cursor end) noexcept:
     return after < end and after[0] == c":"
 
 
-cdef str decode_string(Cursor start, Cursor end):
-    """None if it is ill-formed or has a lone surrogate."""
-    cdef unsigned char least = 0xFF
-    cdef Py_ssize_t i, size
-    for i in range(end - start):
-        least = min(least, start[i])
-    if least < c" ":
-        return None
-    buffer = PyByteArray_FromStringAndSize(NULL, end - start)  # resolving an escape shortens it
-    size = unescape(start, end, PyByteArray_AS_STRING(buffer))
-    try:
-        return None if size < 0 else PyByteArray_AS_STRING(buffer)[:size].decode("utf-8")
-    except UnicodeDecodeError:
-        return None
+cdef str decode_string(Cursor at, Cursor end):
+    """Resolve UTF-8 and escapes in one pass. None if it is ill-formed or has a lone surrogate.
 
-
-cdef Py_ssize_t unescape(Cursor start, Cursor end, char* out) noexcept:
-    """Write UTF-8 with the escapes resolved, and return its size, or -1 for a bad escape."""
-    cdef Py_ssize_t size = 0, run
-    cdef int code_point, low
-    while start < end:
-        if start[0] != c"\\" and start[1] == c"\\":  # as between words that are all escapes
-            out[size] = start[0]
-            size += 1
-            start += 1
-        elif start[0] != c"\\":
-            run = find(start, end, c"\\") - start
-            memcpy(out + size, start, run)
-            size += run
-            start += run
-            continue
-        if start[1] == c"u":
-            code_point = read_unicode_escape(start, end)
-            start += UNICODE_ESCAPE_LENGTH if code_point >= 0 else 0
+    The closing quote, at `end`, stops any sequence that is cut short.
+    """
+    buffer = PyByteArray_FromStringAndSize(NULL, (end - at) * sizeof(Py_UCS4))
+    cdef Py_UCS4* out = <Py_UCS4*>PyByteArray_AS_STRING(buffer)
+    cdef Py_ssize_t length = 0
+    cdef int code_point, least, low
+    while at < end:
+        if at[0] == c"\\" and at[1] != c"u":
+            code_point, least = escaped_value(at[1]), 0
+            at += 2
+        elif at[0] == c"\\":
+            code_point, least = read_unicode_escape(at, end), 0
+            if code_point < 0:
+                return None
+            at += UNICODE_ESCAPE_LENGTH
             if 0xD800 <= code_point <= 0xDBFF:
-                low = read_unicode_escape(start, end)
-                if not 0xDC00 <= low <= 0xDFFF:
-                    return -1
-                code_point = 0x10000 + ((code_point - 0xD800) << 10) + low - 0xDC00
-                start += UNICODE_ESCAPE_LENGTH
+                low = read_unicode_escape(at, end)
+                if 0xDC00 <= low <= 0xDFFF:
+                    code_point = 0x10000 + ((code_point & 0x3FF) << 10 | low & 0x3FF)
+                    at += UNICODE_ESCAPE_LENGTH
+        elif at[0] < 0x80:
+            code_point, least = at[0], c" "
+            at += 1
+        elif at[0] >> 5 == 0b110 and continues(at[1]):
+            code_point, least = (at[0] & 0x1F) << 6 | at[1] & 0x3F, 0x80
+            at += 2
+        elif at[0] >> 4 == 0b1110 and continues(at[1]) and continues(at[2]):
+            code_point, least = (at[0] & 0x0F) << 12 | (at[1] & 0x3F) << 6 | at[2] & 0x3F, 0x800
+            at += 3
+        elif at[0] >> 3 == 0b11110 and continues(at[1]) and continues(at[2]) and continues(at[3]):
+            code_point = (at[0] & 7) << 18 | (at[1] & 0x3F) << 12 | (at[2] & 0x3F) << 6
+            code_point, least = code_point | at[3] & 0x3F, 0x10000
+            at += 4
         else:
-            code_point = escaped_value(start[1])
-            start += 2
-        if code_point < 0:
-            return -1
-        size += write_utf8(code_point, out + size)
-    return size
+            return None
+        if not least <= code_point <= 0x10FFFF or 0xD800 <= code_point <= 0xDFFF:
+            return None
+        out[length] = code_point
+        length += 1
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out, length)
+
+
+cdef inline bint continues(unsigned char byte) noexcept:
+    return byte >> 6 == 0b10
 
 
 cdef inline int read_unicode_escape(Cursor start, Cursor end) noexcept:
@@ -148,16 +151,3 @@ cdef inline int read_unicode_escape(Cursor start, Cursor end) noexcept:
     for i in range(2, UNICODE_ESCAPE_LENGTH):
         code_unit = code_unit * 16 | hex_value(start[i])
     return code_unit
-
-
-cdef inline int write_utf8(int code_point, char* out) noexcept:
-    cdef int size = 2 + (code_point >= 0x800) + (code_point >= 0x10000)
-    cdef int i
-    if code_point < 0x80:
-        out[0] = <char>code_point
-        return 1
-    for i in range(size - 1, 0, -1):
-        out[i] = <char>(0x80 | code_point & 0x3F)
-        code_point >>= 6
-    out[0] = <char>(0xFF00 >> size | code_point)
-    return size
