@@ -122,6 +122,27 @@ cdef class Unescaper:
         self.length += 1
 
 
+cdef inline int hex_value(unsigned int character) noexcept:
+    """-1 for no digit. It has no branch, since digits and letters alternate at random."""
+    cdef unsigned int digit = character - 0x30, letter = (character | 0x20) - 0x61
+    return (digit < 10) * (digit + 1) + (letter < 6) * (letter + 11) - 1
+
+
+cdef inline int escaped_value(Py_UCS4 letter) noexcept:
+    """What a backslash and `letter` stand for, or -1."""
+    if letter == "n":
+        return c"\n"
+    if letter == "r":
+        return c"\r"
+    if letter == "t":
+        return c"\t"
+    if letter == "b":
+        return c"\b"
+    if letter == "f":
+        return c"\f"
+    return <int>letter if letter in '"\\/' else -1
+
+
 cdef Unescaper new_unescaper(bint prose, bint splits_tokens):
     cdef Unescaper unescaper = Unescaper.__new__(Unescaper)
     unescaper.prose = prose

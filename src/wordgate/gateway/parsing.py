@@ -3,19 +3,16 @@
 import codecs
 import json
 import re
-from contextlib import suppress
 
 from jiter import from_json
 
 from wordgate._core.body_walk import TOO_DEEP, BrokenJson, Unreadable
 from wordgate._core.json_text import count_values
-from wordgate._core.long_strings import put_back, take_out
 
 # A parsed value costs up to 80 bytes, and an empty array only three on the wire.
 MAX_REQUEST_VALUES = 1_000_000
 MAX_RESPONSE_VALUES = 2_000_000
 
-_LONG_DOCUMENT = 2048
 _DUPLICATE_KEY = "an object has a duplicate key"
 
 
@@ -24,14 +21,6 @@ def parse_json(document: bytes, max_values: int) -> object:
     if len(document) > max_values and count_values(document) > max_values:
         _decode(document)
         raise BrokenJson(f"it holds more than the limit of {max_values:,} values")
-    if len(document) >= _LONG_DOCUMENT:
-        skeleton, strings = take_out(document)
-        if strings:
-            # A mistake is reported from the document itself, where its line and column are true.
-            with suppress(ValueError):
-                outline = from_json(skeleton, catch_duplicate_keys=True, cache_mode="keys")
-                return put_back(outline, strings)
-        del skeleton, strings
     try:
         return from_json(document, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:

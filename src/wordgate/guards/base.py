@@ -66,6 +66,7 @@ class Guard(Checker):
 
 
 def _rebuild(kind: type[Guard], arguments: dict[str, Any]) -> Guard:
+    """Stored pickles name this function and each guard's class, so neither may move."""
     return kind(**arguments)
 
 
