@@ -71,6 +71,9 @@ INLINE uint64_t pass_pairs(const wg_teddy *teddy, run keys, int groups)
     vec probe[WG_PROBES] = {keys.here};
     UNROLLED for (int at = 1; at < WG_PROBES; at++)
         probe[at] = at < WG_WINDOW ? offset(adjacent, at - 1) : offset(apart, at - WG_WINDOW);
+    /* One group is chosen only for a list so small that its first letters dismiss nearly all. */
+    if (groups == 1 && TABLE_SIZE == 64 && __builtin_expect(!pass_groups(teddy, probe, 5, 1), 1))
+        return 0;
     return pass_groups(teddy, probe, WG_PROBES, groups);
 }
 

@@ -21,11 +21,11 @@ cdef enum Kernel:
     SYLLABLES
 
 # Nanoseconds, measured on Zen 5. Only their ratios matter.
-cdef double LANES_PER_CHAR = 0.35
+cdef double LANES_PER_CHAR = 0.28
 cdef double GRAMS_PER_CHAR = 0.45
 cdef double[3] PER_VECTOR = [1.0, 1.8, 1.2]  # by kernel
-cdef double[3] PER_GROUP = [0, 1.3, 1.0]
-cdef double[3] PER_CANDIDATE = [25, 25, 12]
+cdef double[3] PER_GROUP = [0, 1.5, 1.0]
+cdef double[3] PER_CANDIDATE = [25, 8, 6]  # lower where the estimate of what passes runs high
 cdef double SECOND_LOOK = 6  # when the first four letters pass
 cdef double UNFIT = 100
 
@@ -109,7 +109,7 @@ cdef int consider(Design* best, Kernel kernel, int max_groups, list keys) except
     design.kernel = kernel
     for groups in range(1, max_groups + 1):
         design.groups = groups
-        design.cost = (PER_VECTOR[<int>kernel] + PER_GROUP[<int>kernel] * design.groups)
+        design.cost = PER_VECTOR[<int>kernel] + PER_GROUP[<int>kernel] * design.groups
         design.cost /= design.backend.width
         if design.cost >= best.cost:
             break
