@@ -67,6 +67,13 @@ def test_console_sessions_print_what_they_show(page):
             assert done.stdout == shown, command
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose):
+        assert (page.parent / target).exists(), target
+
+
 def test_the_demo_passes_and_blocks_with_each_guard():
     command = [sys.executable, "examples/three_guards.py"]
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
