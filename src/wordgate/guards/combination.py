@@ -6,14 +6,16 @@ from wordgate._core.combination import CombinedMatcher
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard
 
+_NAMES = {True: "all_of", False: "any_of"}
+
 
 class Combination(Guard):
-    __slots__ = ("_name", "guards")
-    _name: str
+    __slots__ = ("all_must_pass", "guards")
+    all_must_pass: bool
     guards: tuple[Guard, ...]
 
     def __init__(self, guards: Iterable[Guard], all_must_pass: bool) -> None:
-        name = "all_of" if all_must_pass else "any_of"
+        name = _NAMES[all_must_pass]
         guards = checked_guards(name, guards)
         if not guards:
             raise ConfigError(f"{name} needs at least one guard")
@@ -21,7 +23,7 @@ class Combination(Guard):
             CombinedMatcher(guards, all_must_pass),
             {"guards": guards, "all_must_pass": all_must_pass},
             guards=guards,
-            _name=name,
+            all_must_pass=all_must_pass,
         )
 
     def _error(self, text: str) -> ValidationError:
@@ -31,7 +33,7 @@ class Combination(Guard):
         return any(guard._is_output_only() for guard in self.guards)
 
     def __repr__(self) -> str:
-        return f"{self._name}({', '.join(map(repr, self.guards))})"
+        return f"{_NAMES[self.all_must_pass]}({', '.join(map(repr, self.guards))})"
 
 
 def all_of(*guards: Guard) -> Guard:

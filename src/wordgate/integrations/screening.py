@@ -112,7 +112,7 @@ class _Witness:
 
 def _rules(guard: Guard, stage: Stage) -> Iterator[Rule]:
     """A rule for each guard that must pass: tone is judged on other text than words are."""
-    if isinstance(guard, Combination) and guard._name == "all_of":
+    if isinstance(guard, Combination) and guard.all_must_pass:
         for part in guard.guards:
             yield from _rules(part, stage)
         return
