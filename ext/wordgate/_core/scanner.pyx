@@ -117,7 +117,7 @@ cdef class Scanner:
                 symbol = cell >> PAYLOAD_SHIFT
                 if cell & EXPANDS:
                     expansion = self.alphabet.rows + symbol + 1
-                    expansion_end = expansion + expansion[-1]
+                    expansion_end = expansion + self.alphabet.rows[symbol]
                     continue
             elif position == scan.text.length and scan.is_last and self.is_bounded:
                 symbol = self.boundary

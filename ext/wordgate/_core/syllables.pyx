@@ -124,8 +124,8 @@ cdef GramTables* gram_tables(const Gram* grams, size_t count, Arena arena) excep
         for at in range(gram.length):
             hashed = gram_hash(hashed, gram.units[at])
         if gram.length > 1:
-            tables.words[gram_index(tables, gram.units[0], gram.units[1])] |= gram_bits(1, hashed)
+            tables.words[gram_index(tables, gram.units[0], gram.units[1])] |= gram_bits(1U, hashed)
             continue
         for second in range(row):
-            tables.words[gram_index(tables, gram.units[0], second)] |= gram_bits(1, hashed)
+            tables.words[gram_index(tables, gram.units[0], second)] |= gram_bits(1U, hashed)
     return tables
