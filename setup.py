@@ -35,5 +35,6 @@ setup(
         build_dir="build/cython",
         include_path=["ext"],
         compiler_directives=DIRECTIVES,
-    )
+    ),
+    options={"build_ext": {"parallel": True}},
 )
