@@ -44,7 +44,8 @@ _KINDS = {
 }
 _RESPELLED = {**dict.fromkeys("‐‒–−", "-"), **dict.fromkeys("’ʼ", "'")}
 _WHITESPACE = regex.compile(r"\p{White_Space}")
-_UNFOLDED = "™℠\u0345"  # each would turn into letters and join the word before it
+# Folded, the first three would join the word before them, and letters in brackets would split one.
+_UNFOLDED = regex.compile("[™℠\u0345⒜-⒵🄐-🄩]")
 ACCENT = regex.compile(r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]")
 CYRILLIC_MARKS = "\u0306\u0308"  # й, ё, ї
 # Letters that make one syllable: what comes first, and what joins it.
@@ -115,7 +116,7 @@ def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph
 @lru_cache(maxsize=1 << 16)
 def fold(char: str, disguises: bool) -> tuple[Piece, ...]:
     """WordFilter's fold, then letters taken apart and each kind of separator spelt one way."""
-    folded = char if char in _UNFOLDED else caseless(char)
+    folded = char if _UNFOLDED.match(char) else caseless(char)
     parts = "".join(part if _kind(part) is Kind.OTHER else nfd(part) for part in folded)
     parts = _WHITESPACE.sub(" ", parts)
     return tuple(piece_of(_RESPELLED.get(part, part), disguises) for part in parts)

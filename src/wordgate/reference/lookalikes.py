@@ -20,7 +20,7 @@ TYPED_FOR_LETTERS = {
     **{"€": "e", "£": "l", "¢": "c", "¥": "y", "§": "s"},
 }
 _NAMED_AFTER_A_LETTER = regex.compile(
-    r"(?:(?:NEGATIVE|CIRCLED|SQUARED) )*(?:LATIN|REGIONAL INDICATOR SYMBOL) "
+    r"(?:(?:NEGATIVE|CIRCLED|SQUARED|PARENTHESIZED) )*(?:LATIN|REGIONAL INDICATOR SYMBOL) "
     r"(?:(?!SHARP)[A-Z]+ )*?([A-Z])(?: WITH .*| BAR)?"
 )
 _DECORATION = regex.compile(r"[\p{M}\p{Cf}]")
