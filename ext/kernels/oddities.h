@@ -4,6 +4,7 @@ INLINE cond is(vec shape, uint8_t value) { return equal(shape, splat(value)); }
 INLINE vec group_of(vec shape) { return shape & splat(WG_GROUP_MASK); }
 INLINE cond is_letter(vec shape) { return ~is(group_of(shape), WG_NO_LETTER_GROUP); } /* or digit */
 INLINE cond in_word(vec shape) { return overlap(shape, splat(WG_WORD_BITS)); }
+INLINE cond may_spell(vec shape) { return in_word(shape) & ~is(shape, WG_UNUSED_LETTER); }
 INLINE cond is_gap(vec shape) { return is(shape & splat(WG_GAP_MASK), WG_GAP); }
 
 INLINE cond is_odd(const uint8_t *shapes)
@@ -13,22 +14,24 @@ INLINE cond is_odd(const uint8_t *shapes)
 
     cond mixed =
         is_letter(first) & (~equal(group_of(here), group_of(first)) | is(first, WG_CAPITAL_I));
-    cond thrice =
-        in_word(here) & equal(first, second) & (equal(here, first) | is(here, WG_CAPITAL_I));
-    /* A spaced word that begins with a digit has a letter further on, or the scanner finds it. */
+    cond thrice = equal(first, second) & (equal(here, first) | is(here, WG_CAPITAL_I));
+    /* A spaced word that begins with a digit has a letter further on, or the scanner finds it,
+     * as it does one of a script without spaces. */
     cond single = ~is(group_of(here), WG_DIGIT_GROUP) & ~is_letter(before) & is_gap(first);
     cond more_singles = ~is_letter(third) | (is_gap(second) & ~is_letter(fourth));
     cond rare_edge =
-        (in_word(here) & is(first, WG_RARE_GAP)) | (is(here, WG_RARE_GAP) & in_word(first));
+        (is_letter(here) & is(first, WG_RARE_GAP)) | (is(here, WG_RARE_GAP) & is_letter(first));
+    cond harmless = (is(before, WG_UNUSED_LETTER) | is(before, WG_UNSPACED) |
+                     is(before, WG_ATTACHED)) & ~may_spell(first);
     cond word_goes_on = is_letter(first) | (is(first, WG_EMPHASIS) &
                                             (is_letter(second) | is(second, WG_EMPHASIS)));
     cond touches_word = is_letter(before) | is_letter(first) | is(before, WG_EMPHASIS) |
                         is(first, WG_EMPHASIS);
     cond exclaims = is_letter(before) & (is(first, WG_GAP) | is(first, WG_BARRIER));
 
-    return (is_letter(here) & (mixed | thrice | (single & more_singles))) | rare_edge |
-           is(here, WG_FRAGMENT) | is(here, WG_STAND_IN) |
-           (is(here, WG_EMPHASIS) & is_letter(before) & word_goes_on) |
+    return (is_letter(here) & mixed) | (may_spell(here) & (thrice | (single & more_singles))) |
+           rare_edge | (is(here, WG_ATTACHED) & ~harmless) | is(here, WG_FRAGMENT) |
+           is(here, WG_STAND_IN) | (is(here, WG_EMPHASIS) & is_letter(before) & word_goes_on) |
            (is(here, WG_OPERATOR) & touches_word) | (is(here, WG_EXCLAMATION) & ~exclaims);
 }
 

@@ -10,6 +10,7 @@ enum {
     WG_NO_LETTER_GROUP = 0x20,
     WG_BARRIER = 0x20, /* ends a word, and is never a gap between spaced letters */
     WG_FRAGMENT = 0x21, /* not one whole glyph: a mark, an invisible character, a ligature */
+    WG_ATTACHED = 0x22, /* a mark or an invisible character, if no entry could need it */
     WG_GAP_MASK = 0xF0,
     WG_GAP = 0x30, /* this and the next five end a word, and may be a gap */
     WG_RARE_GAP = 0x31, /* the scanner does not take it for a boundary */
@@ -24,6 +25,7 @@ enum {
     WG_CYRILLIC_GROUP = 0x60,
     WG_GREEK_GROUP = 0x80,
     WG_LETTER_GROUP = 0xA0,
+    WG_UNUSED_LETTER = 0xBF, /* no entry has it, and it looks like nothing */
     WG_DIGIT_GROUP = 0xC0
 };
 

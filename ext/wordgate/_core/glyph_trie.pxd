@@ -54,6 +54,7 @@ cdef struct Trie:
 cdef class GlyphTrie:
     cdef Characters characters
     cdef bint disguises
+    cdef bint has_other_scripts  # than Latin, Cyrillic and Greek
     cdef Trie trie
     cdef size_t size
     cdef Buffer node_storage, lookalike_storage

@@ -4,7 +4,8 @@ cimport cython
 from libc.string cimport memset
 
 from wordgate._core.glyphs cimport (
-    LETTER, MARK, SPACE, Reader, add_piece, glyph_at, look_of, pieces_of, start_reading
+    LETTER, MARK, OTHER_SCRIPT, SPACE, UNSPACED, Reader, add_piece, glyph_at, look_of, pieces_of,
+    start_reading
 )
 
 from wordgate.errors import ConfigError
@@ -71,6 +72,8 @@ cdef class GlyphTrie:
             node.flags = THIRD_OR_LATER
         if above.kind == LETTER and above.key != node.key:
             above.flags |= MAY_REPEAT
+        if glyph.kind == UNSPACED or glyph.kind == LETTER and glyph.script == OTHER_SCRIPT:
+            self.has_other_scripts = True
         if parent == ROOT and is_marked and glyph.kind != LETTER:
             self.trie.starts_with_marked_symbol = True
         if c"a" <= node.key <= c"z":

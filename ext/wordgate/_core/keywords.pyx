@@ -9,7 +9,7 @@ from libc.stdint cimport uint32_t
 from libc.stdlib cimport qsort
 
 from wordgate._core.glyph_trie cimport NO_RANK, ROOT, GlyphTrie
-from wordgate._core.glyphs cimport PIECE_BITS, glyph_at, is_tag
+from wordgate._core.glyphs cimport PIECE_BITS, Characters, glyph_at, is_tag
 from wordgate._core.kernels cimport Backend, selected
 from wordgate._core.keyword_rule cimport (
     Occurrence, Search, begin_search, copy_search, first_unsafe, free_search, read_end, read_text,
@@ -25,6 +25,8 @@ from wordgate._core.second_look cimport is_false_alarm
 from wordgate._core.spans cimport Span, Spans, offer
 from wordgate._core.text cimport Text, char_at
 
+from functools import cache
+
 from wordgate.errors import ConfigError
 
 # Unless it is of a whole word, a proposal stands for the matches that start this far after it.
@@ -32,6 +34,7 @@ cdef enum:
     SLACK = 2
 
 cdef str BOUNDARY = " "
+cdef object shared_shapes = cache(Shapes)
 
 
 @cython.final
@@ -41,20 +44,16 @@ cdef class KeywordMatcher(Matcher):
     cdef Scanner scanner
     cdef const Backend* backend
 
-    def __cinit__(self, Shapes shapes not None, tuple words, tuple allow, bint disguises):
-        cdef Patterns patterns = Patterns()
-        cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
-        self.shapes, self.backend = shapes, selected()
-        self.entries = GlyphTrie(shapes.characters, disguises)
+    def __cinit__(self, Characters characters not None, tuple words, tuple allow, bint disguises):
+        self.entries = GlyphTrie(characters, disguises)
         for name, entries in (("words", words), ("allow", allow)):
             for index, entry in enumerate(entries):
                 for spelling in spellings(entry):
                     if self.entries.add(spelling, index if name == "words" else NO_RANK) == ROOT:
                         raise ConfigError(f"{name}[{index}] is empty or blank once normalised")
-                    add_first_word(patterns, boundaries, shapes, spelling)
-        self.scanner = Scanner(
-            shapes.characters.outline, patterns, aliases=boundaries, boundary=BOUNDARY
-        )
+        self.shapes = shared_shapes(characters, self.entries.has_other_scripts)
+        self.scanner = scanner_for(self.shapes, words + allow)
+        self.backend = selected()
 
     cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
         cdef Search search
@@ -150,21 +149,33 @@ cdef tuple spellings(str entry):
     return (entry,)
 
 
-cdef int add_first_word(Patterns patterns, dict boundaries, Shapes shapes, str entry) except -1:
-    """The scanner looks for the entry's first word, or else for its first character."""
-    cdef str outline = with_hangul_composed(shapes.characters.outline.apply(entry).lstrip(BOUNDARY))
-    cdef Py_ssize_t length = 0
-    while length < len(outline) and is_word_shape(shape_of(shapes, outline[length])):
-        length += 1
-    if length:
-        if shape_of(shapes, outline[0]) >= DIGIT_GROUP:  # spaced digits are no oddity
-            patterns.add(f"{BOUNDARY}{outline[0]}{BOUNDARY}", 0)
-        return patterns.add(f"{BOUNDARY}{outline[:length]}{BOUNDARY}", 0)
-    while length < len(outline) and shape_of(shapes, outline[length]) == UNSPACED_SHAPE:
-        length += 1
-    if length == 0:
-        boundaries.pop(outline[0], None)  # as a pattern, it proposes the words beside it
-    return patterns.add(outline[:max(length, 1)], 0)
+cdef Scanner scanner_for(Shapes shapes, tuple entries):
+    """It looks for each entry's first word, or else for its first character."""
+    cdef Patterns patterns = Patterns()
+    cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
+    cdef dict initials = {}  # of the entries that are no oddity when they are spaced out
+    cdef str outline
+    cdef Py_ssize_t length
+    for entry in entries:
+        for spelling in spellings(entry):
+            outline = shapes.characters.outline.apply(spelling).lstrip(BOUNDARY)
+            outline, length = with_hangul_composed(outline), 0
+            while length < len(outline) and is_word_shape(shape_of(shapes, outline[length])):
+                length += 1
+            if length:
+                patterns.add(f"{BOUNDARY}{outline[:length]}{BOUNDARY}", 0)
+                if shape_of(shapes, outline[0]) >= DIGIT_GROUP:
+                    initials[outline[:1]] = None
+                continue
+            while length < len(outline) and shape_of(shapes, outline[length]) == UNSPACED_SHAPE:
+                length += 1
+            patterns.add(outline[:max(length, 1)], 0)
+            if length > 1:
+                initials[outline[:1]] = None
+            boundaries.pop(outline[:1], None)  # as a pattern, it proposes the words beside it
+    for initial in initials:
+        patterns.add(f"{BOUNDARY}{initial}{BOUNDARY}", 0)
+    return Scanner(shapes.fold, patterns, aliases=boundaries, boundary=BOUNDARY)
 
 
 cdef str with_hangul_composed(str outline):

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from wordgate._core.fold cimport PAGE_SIZE, CodeTable, value_at
+from wordgate._core.fold cimport PAGE_SIZE, CodeTable, Fold, value_at
 from wordgate._core.glyphs cimport Characters
 from wordgate._core.kernels cimport Backend, FoldTables
 from wordgate._core.text cimport Text
@@ -13,6 +13,7 @@ cdef extern from "shapes.h":
         NO_LETTER_GROUP "WG_NO_LETTER_GROUP"
         BARRIER "WG_BARRIER"
         FRAGMENT "WG_FRAGMENT"
+        ATTACHED "WG_ATTACHED"
         GAP "WG_GAP"
         RARE_GAP "WG_RARE_GAP"
         EMPHASIS_SHAPE "WG_EMPHASIS"
@@ -25,6 +26,7 @@ cdef extern from "shapes.h":
         CYRILLIC_GROUP "WG_CYRILLIC_GROUP"
         GREEK_GROUP "WG_GREEK_GROUP"
         LETTER_GROUP "WG_LETTER_GROUP"
+        UNUSED_LETTER "WG_UNUSED_LETTER"
         DIGIT_GROUP "WG_DIGIT_GROUP"
 
 cdef enum:
@@ -39,7 +41,10 @@ cdef struct Oddities:
 
 cdef class Shapes:
     cdef Characters characters
-    cdef str separators  # that the scanner is told of, as they are once folded
+    cdef bint has_other_scripts
+    # For the scanner. What this fold leaves out, or these leave out of the separators, is odd.
+    cdef Fold fold
+    cdef str separators
     cdef CodeTable table
     cdef uint32_t empty_page[PAGE_SIZE]
     cdef FoldTables tables

@@ -1,4 +1,4 @@
-"""Finds the places where a word may be disguised. They are the same for every list.
+"""Finds the places where a word may be disguised.
 
 An entry that is written plainly is left to the scanner. Any other match has an odd place in its
 first word, or up to two characters before it: a mark or an invisible character, two scripts that
@@ -11,7 +11,8 @@ from libc.string cimport memset
 
 from wordgate._core.fold cimport PAGE_COUNT
 from wordgate._core.glyphs cimport (
-    DIGIT, EMPHASIS, ENCLOSING, JOINS_SHIFT, KIND_MASK, LETTER, SCRIPT_MASK, SCRIPT_SHIFT, UNSPACED
+    DIGIT, EMPHASIS, ENCLOSING, JOINS_SHIFT, KIND_MASK, LETTER, OTHER_SCRIPT, SCRIPT_MASK,
+    SCRIPT_SHIFT, UNSPACED, is_tag
 )
 from wordgate._core.kernels cimport lowest_bit, mark_busy
 from wordgate._core.text cimport char_at, slice_of
@@ -21,16 +22,21 @@ cdef enum:
     CYRILLIC_BLOCK = 0x400
     PUNCTUATION_START = 0x2010
     PUNCTUATION_END = 0x2024
+    CJK_PUNCTUATION_START = 0x3001
+    CJK_PUNCTUATION_END = 0x3012
 
 cdef uint8_t[4] GROUP_OF_SCRIPT = [LETTER_GROUP, LATIN_GROUP, CYRILLIC_GROUP, GREEK_GROUP]
 
 
 @cython.final
 cdef class Shapes:
-    def __cinit__(self, Characters characters not None):
+    """Shared by all lists that have, or lack, letters other than Latin, Cyrillic and Greek."""
+
+    def __cinit__(self, Characters characters not None, bint has_other_scripts):
         cdef uint32_t point, page
         cdef uint8_t shape
         self.characters, self.table = characters, CodeTable()
+        self.has_other_scripts, self.fold = has_other_scripts, one_to_one(characters.outline)
         self.empty_page = [RARE_GAP] * 256
         for page in range(PAGE_COUNT):
             if not (
@@ -50,28 +56,34 @@ cdef class Shapes:
         for point in range(0x10000):
             self.tables.codes[point] = shape_of(self, point)
         self.separators = "".join([
-            chr(point) for point in range(PUNCTUATION_END)
+            chr(point) for point in range(CJK_PUNCTUATION_END)
             if is_common(point) and shape_of(self, point) & GROUP_MASK == NO_LETTER_GROUP
-            and shape_of(self, point) != FRAGMENT
+            and shape_of(self, point) not in (FRAGMENT, ATTACHED)
         ])
 
     cdef uint8_t work_out(self, uint32_t point) noexcept nogil:
         cdef uint32_t start = value_at(self.characters.outline.starts.pages, point)
         if start:
-            if self.characters.outline.rows[start] != 1:
+            if self.characters.outline.rows[start] == 0:
+                return FRAGMENT if self.has_other_scripts or is_tag(point) else ATTACHED
+            if self.characters.outline.rows[start] > 1:
                 return FRAGMENT
             point = self.characters.outline.rows[start + 1]
         cdef uint32_t traits = value_at(self.characters.tables.traits, point)
         cdef int kind = traits & KIND_MASK
-        if traits >> JOINS_SHIFT:
+        cdef int script = traits >> SCRIPT_SHIFT & SCRIPT_MASK
+        cdef bint has_looks = value_at(self.characters.tables.looks, point) != 0
+        if traits >> JOINS_SHIFT and self.has_other_scripts:
             return FRAGMENT
         if kind == UNSPACED:
             return UNSPACED_SHAPE
         if kind == LETTER:
-            return GROUP_OF_SCRIPT[traits >> SCRIPT_SHIFT & SCRIPT_MASK] | point % 31
+            if script == OTHER_SCRIPT and not (has_looks or self.has_other_scripts):
+                return UNUSED_LETTER
+            return GROUP_OF_SCRIPT[script] | point % 31
         if kind == DIGIT:
             return DIGIT_GROUP | point % 31
-        if value_at(self.characters.tables.looks, point):
+        if has_looks:
             if point == c"!":
                 return EXCLAMATION
             return OPERATOR if point in (c"+", c"|") else STAND_IN
@@ -129,7 +141,25 @@ cdef inline bint starts_joined(Shapes shapes, const Text* text, Py_ssize_t start
 
 
 cdef inline bint is_common(uint32_t point) noexcept nogil:
-    return point < 0x100 or PUNCTUATION_START <= point < PUNCTUATION_END
+    return (
+        point < 0x100
+        or PUNCTUATION_START <= point < PUNCTUATION_END
+        or CJK_PUNCTUATION_START <= point < CJK_PUNCTUATION_END
+    )
+
+
+cdef Fold one_to_one(Fold fold):
+    """`fold`, less what it deletes or expands."""
+    cdef Fold kept = Fold()
+    cdef uint32_t page, point, start
+    kept.storage, kept.rows = fold.storage, fold.rows
+    for page in range(PAGE_COUNT):
+        if fold.starts.has_page(page):
+            for point in range(page * PAGE_SIZE, (page + 1) * PAGE_SIZE):
+                start = value_at(fold.starts.pages, point)
+                if start and fold.rows[start] == 1:
+                    kept.starts.slot(point)[0] = start
+    return kept
 
 
 cdef void judge_block(

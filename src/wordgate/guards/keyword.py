@@ -9,7 +9,7 @@ from wordgate.guards.base import WordGuard
 from wordgate.guards.entries import check_flags, checked_entries
 
 if TYPE_CHECKING:
-    from wordgate._core.oddities import Shapes
+    from wordgate._core.glyphs import Characters
 
 
 class KeywordFilter(WordGuard):
@@ -31,7 +31,7 @@ class KeywordFilter(WordGuard):
         check_flags(disguises=disguises)
         entries, allowed = checked_entries("words", words), checked_entries("allow", allow)
         super().__init__(
-            KeywordMatcher(_shapes(), entries, allowed, disguises),
+            KeywordMatcher(_characters(), entries, allowed, disguises),
             {"words": entries, "allow": allowed, "disguises": disguises},
             entries=entries,
             allow=allowed,
@@ -40,10 +40,9 @@ class KeywordFilter(WordGuard):
 
 
 @cache
-def _shapes() -> "Shapes":
+def _characters() -> "Characters":
     """The tables that all lists share. Users of the other guards never load them."""
     from wordgate._core.glyphs import Characters
-    from wordgate._core.oddities import Shapes
     from wordgate._tables import looks, traits
 
-    return Shapes(Characters(load("pieces"), load("outline"), traits.ROWS, looks.ROWS))
+    return Characters(load("pieces"), load("outline"), traits.ROWS, looks.ROWS)
