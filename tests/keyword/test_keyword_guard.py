@@ -95,3 +95,9 @@ def test_many_attempts_at_once():
     entry = "a " * 500 + "b"
     text = "a " * 2000 + "b"
     assert KeywordFilter([entry]).find(text) == [(entry, 3000, 4001)]
+
+
+@pytest.mark.parametrize("count", [10, 6000])
+def test_spaced_chinese_in_a_list_of_any_length(count):
+    guard = KeywordFilter([chr(0x4E00 + index) + "文件" for index in range(count)])
+    assert guard.mask("是，丁 文 件，丁 - 文 - 件，丁 文 字") == "是，*****，*********，丁 文 字"

@@ -33,7 +33,10 @@ from wordgate.errors import ConfigError
 cdef enum:
     SLACK = 2
 
-cdef str BOUNDARY = " "
+# Words of one syllable are common in Korean, so a short list spends a pattern on what follows one.
+cdef enum:
+    SHORT_LIST = 5000
+
 cdef object shared_shapes = cache(Shapes)
 
 
@@ -150,32 +153,37 @@ cdef tuple spellings(str entry):
 
 
 cdef Scanner scanner_for(Shapes shapes, tuple entries):
-    """It looks for each entry's first word, or else for its first character."""
+    """It looks for each entry's first word, or else for its first character.
+
+    In the patterns, a space is any of the common separators.
+    """
     cdef Patterns patterns = Patterns()
-    cdef dict boundaries = dict.fromkeys(shapes.separators, BOUNDARY)
-    cdef dict initials = {}  # of the entries that are no oddity when they are spaced out
+    cdef dict boundaries = dict.fromkeys(shapes.separators, " ")
+    cdef dict spaced = {}  # how the entries begin that are no oddity when they are spaced out
     cdef str outline
     cdef Py_ssize_t length
     for entry in entries:
         for spelling in spellings(entry):
-            outline = shapes.characters.outline.apply(spelling).lstrip(BOUNDARY)
+            outline = shapes.characters.outline.apply(spelling).lstrip(" ")
             outline, length = with_hangul_composed(outline), 0
             while length < len(outline) and is_word_shape(shape_of(shapes, outline[length])):
                 length += 1
             if length:
-                patterns.add(f"{BOUNDARY}{outline[:length]}{BOUNDARY}", 0)
+                patterns.add(f" {outline[:length]} ", 0)
                 if shape_of(shapes, outline[0]) >= DIGIT_GROUP:
-                    initials[outline[:1]] = None
+                    spaced[f" {outline[0]} "] = None
                 continue
             while length < len(outline) and shape_of(shapes, outline[length]) == UNSPACED_SHAPE:
                 length += 1
             patterns.add(outline[:max(length, 1)], 0)
-            if length > 1:
-                initials[outline[:1]] = None
+            if length > 1 and len(entries) <= SHORT_LIST:
+                spaced[f" {outline[0]} {outline[1]}"] = spaced[f" {outline[0]}  "] = None
+            elif length > 1:
+                spaced[f" {outline[0]} "] = None
             boundaries.pop(outline[:1], None)  # as a pattern, it proposes the words beside it
-    for initial in initials:
-        patterns.add(f"{BOUNDARY}{initial}{BOUNDARY}", 0)
-    return Scanner(shapes.fold, patterns, aliases=boundaries, boundary=BOUNDARY)
+    for pattern in spaced:
+        patterns.add(pattern, 0)
+    return Scanner(shapes.fold, patterns, aliases=boundaries, boundary=" ")
 
 
 cdef str with_hangul_composed(str outline):
