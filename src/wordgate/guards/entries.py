@@ -1,7 +1,7 @@
 """Reads and checks word lists. An error gives an entry's place, never its text."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -25,7 +25,7 @@ def checked_entries(name: str, words: Iterable[str]) -> tuple[str, ...]:
     # In batches: each check is then one C loop, and an endless iterable is still refused early.
     while batch := list(islice(remaining, 1024)):
         if set(map(type, batch)) != {str} or max(map(len, batch)) > MAX_ENTRY_LENGTH:
-            _check_each(name, batch, len(entries))
+            batch = list(_each_checked(name, batch, len(entries)))
         entries += batch
         total += sum(map(len, batch))
         if len(entries) > MAX_ENTRIES:
@@ -35,7 +35,7 @@ def checked_entries(name: str, words: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(entries) if isinstance(words, set | frozenset) else entries)
 
 
-def _check_each(name: str, batch: Iterable[object], first_index: int) -> None:
+def _each_checked(name: str, batch: Iterable[object], first_index: int) -> Iterator[str]:
     for index, entry in enumerate(batch, first_index):
         if not isinstance(entry, str):
             raise ConfigError(f"{name}[{index}] must be a string, not {type(entry).__name__}")
@@ -43,6 +43,8 @@ def _check_each(name: str, batch: Iterable[object], first_index: int) -> None:
             raise ConfigError(
                 f"{name}[{index}] passes the limit of {MAX_ENTRY_LENGTH:,} characters an entry"
             )
+        # The core takes no subclass, such as NumPy's; `str()` would give an enum member's name.
+        yield str.__str__(entry)
 
 
 def folded_entries(name: str, entries: Iterable[str], fold: Fold) -> list[str]:

@@ -1,0 +1,26 @@
+"""Faults that were found once, each kept with its right result."""
+
+from enum import Enum
+
+import numpy as np
+import pytest
+
+from wordgate import KeywordFilter, ProfanityFilter, WordFilter
+
+
+class Word(str, Enum):
+    MILD = "heck"
+    ACCENTED = "café"
+
+
+@pytest.mark.parametrize("kind", [WordFilter, ProfanityFilter, KeywordFilter])
+@pytest.mark.parametrize("words", [np.array(["heck", "café"]), Word], ids=["numpy", "enum"])
+def test_entries_may_be_of_a_subclass_of_str(kind, words):
+    found = kind(words).find("a heck café")
+    assert found == [("heck", 2, 6), ("café", 7, 11)]
+    assert {type(match.entry) for match in found} == {str}
+
+
+def test_allowed_phrases_may_be_of_a_subclass_of_str():
+    guard = KeywordFilter(["heck"], allow=np.array(["heck cattle"]))
+    assert guard.find("heck cattle, heck") == [("heck", 13, 17)]
