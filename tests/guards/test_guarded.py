@@ -145,3 +145,20 @@ def test_a_plain_function_that_returns_chunks_does_not_leak():
 def test_a_tone_validator_is_for_output_only(wrap):
     with pytest.raises(ConfigError, match="ToneValidator"):
         guarded(input=[wrap(ToneValidator.allow_all())])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda wrap, text: wrap(lambda user, prompt: "done")("ann", text),
+        lambda wrap, text: wrap(lambda user, prompt: "done")(prompt=text, user="ann"),
+        lambda wrap, text: wrap(lambda *users, prompt: "done")("ann", "bob", prompt=text),
+        lambda wrap, text: wrap(lambda question, prompt="be brief": "done")(text),
+        lambda wrap, text: wrap(lambda question, prompt=None: "done")(text),
+    ],
+)
+def test_the_first_argument_and_one_named_prompt_are_both_screened(call):
+    wrap = guarded(input=[FILTER])
+    assert call(wrap, "good day") == "done"
+    with pytest.raises(ValidationError):
+        call(wrap, "oh heck")

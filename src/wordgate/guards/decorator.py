@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, ExitStack, aclosing
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 from wordgate.errors import ConfigError
@@ -11,6 +11,7 @@ from wordgate.guards.base import Guard
 from wordgate.guards.combination import guard_for_side
 
 Run = TypeVar("Run", bound=Callable[..., Any])
+Reader = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 
 
 def guarded(
@@ -18,17 +19,20 @@ def guarded(
 ) -> Callable[[Run], Run]:
     """Wraps a function from a prompt to a reply: plain, async, or a generator of either kind.
 
-    The prompt is the first argument after any `self` or `cls`. A blocked prompt raises
-    ValidationError before the function runs; a generator's chunks are held back until safe.
+    The prompt is the first argument after any `self` or `cls`; a later one named `prompt` is
+    screened too. A blocked prompt raises ValidationError before the function runs; a generator's
+    chunks are held back until safe.
     """
     prompt_guard, reply_guard = guard_for_side("input", input), guard_for_side("output", output)
 
     def decorate(run: Run) -> Run:
-        prompt_of = _prompt_reader(run) if prompt_guard else None
+        readers = _prompt_readers(run) if prompt_guard else []
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if prompt_guard and prompt_of:
-                prompt_guard.validate(prompt_of(args, kwargs)).unwrap()
+            if prompt_guard:
+                first, *named = (read(args, kwargs) for read in readers)
+                for prompt in [first, *(each for each in named if each is not None)]:
+                    prompt_guard.validate(prompt).unwrap()
             reply = run(*args, **kwargs)
             return _screened(reply_guard, reply) if reply_guard else reply
 
@@ -37,22 +41,25 @@ def guarded(
     return decorate
 
 
-def _prompt_reader(run: Callable[..., Any]) -> Callable[[tuple[Any, ...], dict[str, Any]], Any]:
-    signature = inspect.signature(run)
-    prompt = next((p for p in signature.parameters.values() if p.name not in ("self", "cls")), None)
-    if prompt is None or prompt.kind is prompt.VAR_KEYWORD:
+def _prompt_readers(run: Callable[..., Any]) -> list[Reader]:
+    parameters = list(enumerate(inspect.signature(run).parameters.values()))
+    own = [(index, each) for index, each in parameters if each.name not in ("self", "cls")]
+    if not own or own[0][1].kind is inspect.Parameter.VAR_KEYWORD:
         raise ConfigError("input guards need a function whose first parameter is the prompt")
-    index = list(signature.parameters).index(prompt.name)
+    # Otherwise `run(user_id, prompt)` would have only its `user_id` screened.
+    named = [(index, each) for index, each in own[1:] if each.name == "prompt"]
+    return [partial(_argument, index, each) for index, each in [own[0], *named]]
 
-    def read(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if index < len(args):
-            return args[index]
-        value = kwargs.get(prompt.name, prompt.default)
-        if value is prompt.empty:
-            raise TypeError(f"missing the prompt, argument {prompt.name!r}")
-        return value
 
-    return read
+def _argument(
+    index: int, parameter: inspect.Parameter, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    if index < len(args) and parameter.kind is not parameter.KEYWORD_ONLY:
+        return args[index]
+    value = kwargs.get(parameter.name, parameter.default)
+    if value is parameter.empty:
+        raise TypeError(f"missing the prompt, argument {parameter.name!r}")
+    return value
 
 
 def _of_same_kind(run: Callable[..., Any], call: Callable[..., Any]) -> Callable[..., Any]:
