@@ -27,7 +27,7 @@ cdef struct Scan:
     Text text
     bint is_last  # no text follows
     Py_ssize_t position  # of the next character; one past the length after the closing boundary
-    size_t unmarked  # symbols consumed since the last marked character
+    size_t unmarked  # characters read since the last marked character
     const uint32_t* expansion  # what is left of the last character's symbols
     const uint32_t* expansion_end
     Py_ssize_t block_start, block_end
