@@ -1,11 +1,12 @@
 """Faults that were found once, each kept with its right result."""
 
+import pickle
 from enum import Enum
 
 import numpy as np
 import pytest
 
-from wordgate import KeywordFilter, ProfanityFilter, WordFilter
+from wordgate import ConfigError, KeywordFilter, ProfanityFilter, WordFilter, all_of, any_of
 
 
 class Word(str, Enum):
@@ -24,3 +25,12 @@ def test_entries_may_be_of_a_subclass_of_str(kind, words):
 def test_allowed_phrases_may_be_of_a_subclass_of_str():
     guard = KeywordFilter(["heck"], allow=np.array(["heck cattle"]))
     assert guard.find("heck cattle, heck") == [("heck", 13, 17)]
+
+
+def test_combinations_nest_to_a_limit_and_never_overflow_the_stack():
+    guard = WordFilter(["heck"])
+    for combine in [all_of, any_of] * 32:
+        guard = combine(guard)
+    assert not pickle.loads(pickle.dumps(guard)).validate("oh heck")
+    with pytest.raises(ConfigError, match="limit of 64 nested"):
+        all_of(guard)

@@ -6,11 +6,13 @@ from wordgate._core.combination import CombinedMatcher
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard
 
+MAX_DEPTH = 64  # each level is a frame on the C stack, and several on Python's
 _NAMES = {True: "all_of", False: "any_of"}
 
 
 class Combination(Guard):
-    __slots__ = ("all_must_pass", "guards")
+    __slots__ = ("_depth", "all_must_pass", "guards")
+    _depth: int
     all_must_pass: bool
     guards: tuple[Guard, ...]
 
@@ -19,9 +21,16 @@ class Combination(Guard):
         guards = checked_guards(name, guards)
         if not guards:
             raise ConfigError(f"{name} needs at least one guard")
+        depth = 1 + max(guard._depth if isinstance(guard, Combination) else 0 for guard in guards)
+        if depth > MAX_DEPTH:
+            raise ConfigError(
+                f"{name} passes the limit of {MAX_DEPTH} nested combinations; "
+                "give it many guards in one call"
+            )
         super().__init__(
             CombinedMatcher(guards, all_must_pass),
             {"guards": guards, "all_must_pass": all_must_pass},
+            _depth=depth,
             guards=guards,
             all_must_pass=all_must_pass,
         )
