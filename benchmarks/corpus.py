@@ -44,8 +44,9 @@ class Corpus:
         self.absent_words = cache(self._absent_words)
 
     def describe(self) -> str:
-        supplied = sorted(self.folder.glob("*/*.txt")) if self.folder else []
-        names = ", ".join(f"`{path.parent.name}/{path.name}`" for path in supplied)
+        texts = {f"texts/{name}.txt" for name, _ in KINDS.values()}
+        lists = {f"words/{language}.txt" for _, language in KINDS.values()}
+        names = ", ".join(f"`{name}`" for name in sorted(texts | lists) if self._supplied(name))
         dictionary = "Debian's `wamerican-huge`" if ENGLISH_DICTIONARY.exists() else "`wordfreq`"
         return f"supplied files: {names or 'none'}; English dictionary: {dictionary}"
 

@@ -77,8 +77,9 @@ def table(figures: Sequence[Figure]) -> str:
 
 
 def by_table(figures: Iterable[Figure]) -> dict[str, list[Figure]]:
+    """The guards' `blocks` first, then the rest in the order that they ran."""
     tables = {}
-    for figure in figures:
+    for figure in sorted(figures, key=lambda figure: ".blocks" not in figure.table):
         tables.setdefault(figure.table, []).append(figure)
     return tables
 
