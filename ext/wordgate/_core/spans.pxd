@@ -30,10 +30,18 @@ cdef inline bint offer(Spans* spans, Span span) noexcept nogil:
 
     Returns False if `span` starts inside an earlier match; a shorter one may then still fit.
     """
-    cdef size_t place = spans.count
     cdef Span* items = spans.items
-    while place and items[place - 1].start >= span.start:
-        place -= 1
+    # Matches do not overlap, so no more of them than its length can start inside `span`.
+    cdef size_t place = spans.count - min(spans.count, <size_t>(span.end - span.start))
+    cdef size_t limit = spans.count, middle
+    if limit and items[limit - 1].start < span.start:
+        place = limit
+    while place < limit:
+        middle = (place + limit) // 2
+        if items[middle].start < span.start:
+            place = middle + 1
+        else:
+            limit = middle
     if place and items[place - 1].end > span.start:
         return False
     if place < spans.count and items[place].start == span.start and items[place].end == span.end:
