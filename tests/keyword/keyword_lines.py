@@ -66,7 +66,14 @@ PLAIN = {
     ),
     "phrases": Rule(
         ["top secret", " shut \t up "],
-        ["top\u00a0secret", "TOP\n\nSECRET", "top\u2011secret", "top\u3000secret", "shut-up!"],
+        [
+            "top\u00a0secret",
+            "TOP\n\nSECRET",
+            "top\u2011secret",
+            "top\u3000secret",
+            "shut-up!",
+            "top-\nsecret",
+        ],
         [
             *("at the top. Secret paths", "top, secret", "the top — secret paths", "top - secret"),
             *("stop secret", "top secrets", "topsecret", "shut upstairs", "* top\n* secret"),
@@ -170,6 +177,12 @@ DISGUISED = {
         ["e-m4il", "d0n’t", "don'7", "d o n ' t", "R & D"],
         ["3-mail", "е-mail"],
     ),
+    "short entries": Rule(
+        ["sad", "mad", "ass"],
+        ["so s a d", "'s.a.d'", "m - a - d", "a $ $"],
+        ["That's a D", "I’m a D student", "As a S&S fan", "a 5-s timeout"],
+    ),
+    "optional marks": Rule(["غبي", "שקר", "سال"], ["أنت غـبـي", "أنت غَبِيّ", "שֶׁקֶר"], ["سأل"]),
     "stacked": Rule(
         [*MILD, "shut up"],
         [

@@ -19,7 +19,6 @@ cdef enum:
     ENDS_ALLOWED = 2
     LEADS_TO_ALLOWED = 4
     MAY_REPEAT = 8  # a letter that, in some entry, the same letter does not follow
-    THIRD_OR_LATER = 16
 
 
 # A prefix of some entries, with what the rule needs to know of its last glyph.
@@ -32,6 +31,7 @@ cdef struct Node:
     uint8_t kind
     uint8_t script
     uint8_t flags
+    uint8_t depth  # stops at 4
 
 
 # A letter of the entries that is not Latin, but looks it.

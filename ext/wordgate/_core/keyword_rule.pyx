@@ -11,7 +11,7 @@ from libc.string cimport memmove
 
 from wordgate._core.glyph_trie cimport (
     ENDS_ALLOWED, ENDS_ENTRY, LEADS_TO_ALLOWED, MAY_REPEAT, NO_RANK, ONWARD_LOOKALIKE,
-    ONWARD_OTHER, ONWARD_SPACE, ROOT, THIRD_OR_LATER, Lookalike, Node, child_of
+    ONWARD_OTHER, ONWARD_SPACE, ROOT, Lookalike, Node, child_of
 )
 from wordgate._core.glyphs cimport (
     EMPHASIS, LETTER, NO_SCRIPT, OTHER, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
@@ -19,7 +19,7 @@ from wordgate._core.glyphs cimport (
 )
 from wordgate._core.kernels cimport lowest_bit
 from wordgate._core.spelling cimport (
-    APART, IN_SPACED_RUN, NO_GAP, SPACED, add_glyph, is_believable, is_same, needs_boundary,
+    IN_SPACED_RUN, NO_GAP, SPACED, add_glyph, is_believable, is_by_chance, is_same, needs_boundary,
     pass_over
 )
 from wordgate._core.text cimport char_at
@@ -188,10 +188,10 @@ cdef void take_glyph(Search* search, Py_ssize_t number) noexcept nogil:
     cdef const Glyph* after = neighbour(search, number + 1)
     if kind == EMPHASIS and not search.reader.disguises:
         kind = OTHER
-    elif kind == EMPHASIS and before != NULL and after != NULL and before.kind == after.kind:
+    elif glyph.base == c"*" and before != NULL and after != NULL and before.kind == after.kind:
         if before.kind == SPACE:  # a bullet or a product
             kind = OTHER
-        elif before.kind == LETTER and glyph.base == c"*":
+        elif before.kind == LETTER:
             step.looks = VOWELS
 
     cdef Attempt attempt
@@ -348,8 +348,7 @@ cdef inline bint ends_entry(
         return False
     if word.flags & SPACED and spacing_goes_on == YES:
         return False
-    # Two letters apart, as in `x.y` and `x*y`, meet by chance too often.
-    return not word.flags & APART or node.flags & THIRD_OR_LATER or glyph.kind == UNSPACED
+    return glyph.kind == UNSPACED or not is_by_chance(word, node)
 
 
 cdef inline Answer spacing_goes_on(
@@ -363,6 +362,10 @@ cdef inline Answer spacing_goes_on(
     cdef int distance
     if glyph_at(&search.reader, number).kind == UNSPACED:
         return YES if gap != NULL and gap.kind == UNSPACED else NO
+    if side < 0 and gap != NULL and gap.base == c"'":  # the `s` of `it's` does not stand alone
+        letter = neighbour(search, number - 2)
+        if letter != NULL and in_word(letter):
+            return YES
     for distance in range(2, 5, 2):
         if spacer == NULL or gap == NULL or gap.base != spacer.base:
             return NO

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from wordgate._core.glyph_trie cimport THIRD_OR_LATER, Node
+from wordgate._core.glyph_trie cimport Node
 from wordgate._core.glyphs cimport (
     DIGIT, EMPHASIS, HYPHEN, LETTER, OTHER, SCRIPTS, SPACE, SPACER, Glyph
 )
@@ -11,7 +11,7 @@ cdef enum Gap:
     NO_GAP
     ONLY_EMPHASIS
     SPACES
-    ONE_HYPHEN  # the widest that separates the words of a phrase
+    ONE_HYPHEN  # and any spaces after it: the widest gap that separates the words of a phrase
     SPACERS
     ONE_SYMBOL
     TOO_WIDE
@@ -27,6 +27,7 @@ cdef enum:
     IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
     APART = 128  # two letters had a gap or emphasis between them
     VARIED = 256  # the word has two different letters
+    GAP_BITS_SHIFT = 9  # a bit for each style of gap that the word has had
 
 cdef enum:
     MIXED = 0x7FFFFFFF  # a Spelling.sort
@@ -52,8 +53,8 @@ cdef inline bint pass_over(Spelling* spelling, int kind, bint disguises) noexcep
     cdef int gap = spelling.gap
     if kind == EMPHASIS:
         gap = max(gap, <int>ONLY_EMPHASIS)
-    elif kind == SPACE and gap <= SPACES:
-        gap = SPACES
+    elif kind == SPACE and gap <= ONE_HYPHEN:
+        gap = max(gap, <int>SPACES)
     elif kind == HYPHEN and gap < SPACES:
         gap = ONE_HYPHEN
     elif kind == SPACE or kind == HYPHEN or kind == SPACER:
@@ -85,7 +86,7 @@ cdef inline bint add_glyph(
         if word.gap != NO_GAP:
             word.flags |= APART
         if word.gap >= SPACES:
-            word.flags, word.stretch = word.flags | SPACED, 0
+            word.flags, word.stretch = word.flags | SPACED | 1 << GAP_BITS_SHIFT + word.gap, 0
         elif not (word.gap == NO_GAP and glyph.key == before.key and same_letter):
             word.flags |= JOINED
         elif node.kind != LETTER:
@@ -98,9 +99,12 @@ cdef inline bint add_glyph(
             sort = MIXED
         if target == word.node:
             word.flags |= REPEATED
-        elif not same_letter:
-            if word.flags & REPEATED and word.run < 3:
+        elif same_letter:
+            if word.flags & REPEATED:  # the entry's own double letters come before any repeats
                 return False
+        elif word.flags & REPEATED and word.run < 3:
+            return False
+        else:
             word.flags, word.run = word.flags & ~REPEATED | VARIED, 0
     if glyph.key != node.key:
         word.flags |= STAND_IN
@@ -118,16 +122,14 @@ cdef inline void forget_what_is_settled(Spelling* word, const Node* node) noexce
     """What can no longer change a verdict would only keep equal attempts from merging."""
     if word.flags & JOINED:
         word.flags, word.stretch = word.flags & ~IN_SPACED_RUN, 3
-    if word.flags & VARIED and word.run == 3:
-        word.flags &= ~REPEATED
     if word.sort == MIXED:
         word.flags &= ~STAND_IN
     if word.letters >= 2:
         word.flags &= ~DIGIT_STANDS_IN
     if word.letters == 3:
         word.flags &= ~STAR_STANDS_IN
-    if node.flags & THIRD_OR_LATER:
-        word.flags &= ~APART
+    if node.depth > 3:
+        word.flags &= (1 << GAP_BITS_SHIFT) - 1 & ~APART
 
 
 cdef inline bint stand_ins_are_believable(const Spelling* word) noexcept nogil:
@@ -147,6 +149,12 @@ cdef inline bint is_believable(
         or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
         or word.flags & SPACED and word.stretch == 2
     )
+
+
+cdef inline bint is_by_chance(const Spelling* word, const Node* node) noexcept nogil:
+    """The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`."""
+    cdef uint32_t styles = word.flags >> GAP_BITS_SHIFT
+    return word.flags & APART != 0 if node.depth < 3 else styles & (styles - 1) != 0
 
 
 cdef inline bint is_same(const Spelling* one, const Spelling* other) noexcept nogil:

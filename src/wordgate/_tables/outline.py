@@ -674,6 +674,7 @@ ff ff 79
 624 624 648
 625 625 627
 626 626 64a
+640 640
 64b 65f
 670 670
 675 675 627 674
@@ -3601,9 +3602,7 @@ fcee fcee 646 645
 fcef fcef 646 647
 fcf0 fcf0 64a 645
 fcf1 fcf1 64a 647
-fcf2 fcf2 640
-fcf3 fcf3 640
-fcf4 fcf4 640
+fcf2 fcf4
 fcf5 fcf6 637 649
 fcf7 fcf8 639 649
 fcf9 fcfa 63a 649
@@ -3830,19 +3829,19 @@ fe68 fe68 5c
 fe69 fe6a 24
 fe6b fe6b 40
 fe70 fe70 20
-fe71 fe71 640
+fe71 fe71
 fe72 fe72 20
 fe74 fe74 20
 fe76 fe76 20
-fe77 fe77 640
+fe77 fe77
 fe78 fe78 20
-fe79 fe79 640
+fe79 fe79
 fe7a fe7a 20
-fe7b fe7b 640
+fe7b fe7b
 fe7c fe7c 20
-fe7d fe7d 640
+fe7d fe7d
 fe7e fe7e 20
-fe7f fe7f 640
+fe7f fe7f
 fe80 fe80 621
 fe81 fe81 627
 fe82 fe82 627

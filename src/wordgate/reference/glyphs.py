@@ -29,7 +29,7 @@ class Kind(Enum):
 _UNSPACED = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar")
 _SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Latin", "Cyrillic", "Greek")}
 _KINDS = {
-    Kind.MARK: regex.compile(r"\p{M}"),
+    Kind.MARK: regex.compile(r"[\p{M}\u0640]"),  # with the tatweel, which stretches Arabic words
     Kind.UNSPACED: regex.compile(
         r"(?=[\p{L}\p{Nl}])[" + "".join(rf"\p{{scx={name}}}" for name in _UNSPACED) + "]"
     ),
@@ -46,7 +46,10 @@ _RESPELLED = {**dict.fromkeys("‐‒–−", "-"), **dict.fromkeys("’ʼ", "'"
 _WHITESPACE = regex.compile(r"\p{White_Space}")
 # Folded, the first three would join the word before them, and letters in brackets would split one.
 _UNFOLDED = regex.compile("[™℠\u0345⒜-⒵🄐-🄩]")
-ACCENT = regex.compile(r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]")
+ACCENT = regex.compile(
+    r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]"  # of any script
+    r"|(?=\p{M})[\u0591-\u05c7]|[\u0640\u064b-\u0652\u0670]"  # optional in Hebrew and Arabic
+)
 CYRILLIC_MARKS = "\u0306\u0308"  # й, ё, ї
 # Letters that make one syllable: what comes first, and what joins it.
 SYLLABLE_JOINS = (

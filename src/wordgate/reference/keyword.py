@@ -15,7 +15,7 @@ from wordgate.reference.matches import Occurrence, WordGuard
 
 # Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
 _LETTER_GAP = re.compile(r"[ .-]*|\?")
-_WORD_GAP = re.compile(r" +|-")
+_WORD_GAP = re.compile(r" +|- *")
 _BLANK = (Kind.SPACE, Kind.MARK)  # a mark is a glyph only when nothing comes before it
 _ONE_LETTER_WORDS = ("a", "i", "u")
 
@@ -94,8 +94,8 @@ class _Search:
         self.glyphs = glyphs
         self.disguises = disguises
         # An asterisk between spaces is a bullet or a product, not emphasis.
-        kinds = "".join(glyph.base.kind.value for glyph in glyphs)
-        self.kinds = re.sub(r"(?<= )\*(?= )", "?", kinds)
+        kinds = "".join("x" if glyph.key == "*" else glyph.base.kind.value for glyph in glyphs)
+        self.kinds = re.sub("(?<= )x(?= )", "?", kinds).replace("x", "*")
         if not disguises:
             self.kinds = self.kinds.replace("*", "?")
 
@@ -117,10 +117,8 @@ class _Search:
                 spaced = any(step.gap for step in word)
                 if word[0].at == first and not self._is_edge(word[0], -1, spaced):
                     continue
-                # Two letters apart, as in `x.y` and `x*y`, meet by chance too often.
-                apart = last - word[0].at >= len(word)
-                by_chance = apart and node.depth < 3 and self.kinds[last] != Kind.UNSPACED.value
-                if node.rank is not None and not by_chance and self._is_edge(word[-1], +1, spaced):
+                ends = self._is_edge(word[-1], +1, spaced) and not self._is_by_chance(word)
+                if ends and node.rank is not None:
                     yield node.rank, last
                 if " " in node.children:
                     for at, gap in self._next_glyphs(last):
@@ -218,6 +216,16 @@ class _Search:
             for steps in stretches
         )
 
+    def _is_by_chance(self, word: list[_Step]) -> bool:
+        """The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`."""
+        last = word[-1]
+        if self.kinds[last.at] == Kind.UNSPACED.value:
+            return False
+        if last.node.depth < 3:
+            return last.at - word[0].at >= len(word)
+        gaps = {_style_of(step.gap) for step in word if step.gap}
+        return last.node.depth == 3 and len(gaps) > 1
+
     def _is_edge(self, step: _Step, side: int, spaced: bool) -> bool:
         """Whether a match may start (`side` is -1) or end (+1) at this step."""
         glyph, beside = self.glyphs[step.at], self._glyph(step.at + side)
@@ -228,6 +236,10 @@ class _Search:
             return False
         if spaced and glyph.base.kind is Kind.UNSPACED:
             return beside.base.kind is not Kind.UNSPACED
+        if spaced and side < 0 and beside.key == "'":  # the `s` of `it's` does not stand alone
+            stem = self._glyph(step.at - 2)
+            if stem and stem.in_word:
+                return False
         return not (spaced and self._spacing_goes_on(step.at, side))
 
     def _spacing_goes_on(self, at: int, side: int) -> bool:
@@ -254,3 +266,9 @@ def _is_letter(node: _Node) -> bool:
 
 def _needs_boundary(node: _Node) -> bool:
     return node.base is not None and node.base.kind in (Kind.LETTER, Kind.DIGIT)
+
+
+def _style_of(gap: str) -> str:
+    if _WORD_GAP.fullmatch(gap) or gap == Kind.OTHER.value:
+        return gap[0]
+    return Kind.SPACER.value
