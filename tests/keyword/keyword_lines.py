@@ -183,6 +183,11 @@ DISGUISED = {
         ["That's a D", "I’m a D student", "As a S&S fan", "a 5-s timeout"],
     ),
     "optional marks": Rule(["غبي", "שקר", "سال"], ["أنت غـبـي", "أنت غَبِيّ", "שֶׁקֶר"], ["سأل"]),
+    "few real letters": Rule(
+        ["idiot", "stress", "asset", "hell", "taxi"],
+        ["1d107", "57r3$5", "45$3t", "1 d 1 0 7", "t4x!"],
+        ["A5537", "4553t", "45537", "$7$355", "h311", "7@x", "tax!!!"],
+    ),
     "stacked": Rule(
         [*MILD, "shut up"],
         [

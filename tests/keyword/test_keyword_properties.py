@@ -24,6 +24,7 @@ LETTERS = (
     "เกา่",
     "कमा़",
     "a#$!*-",
+    "aeiost",
     "ia'(",
     "heck",
     "10ai",
@@ -56,10 +57,10 @@ NOISE = (
 
 def spelt(entry, rng):
     """`entry`, under a mixture of disguises that may go too far."""
-    rate, gap = rng.choice([0, 0.1, 0.3]), rng.choice(GAPS) if rng.random() < 0.3 else ""
+    rate, gap = rng.choice([0, 0.1, 0.3, 0.3]), rng.choice(GAPS) if rng.random() < 0.3 else ""
     letters = []
     for letter in entry:
-        if rng.random() < rate:
+        if rng.random() < 2 * rate:
             letter = rng.choice(STAND_INS.get(letter, letter))
         letters += (
             rng.choice([[letter] * 3, [letter * 3], [letter * 2]])

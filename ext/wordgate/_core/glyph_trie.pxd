@@ -32,6 +32,7 @@ cdef struct Node:
     uint8_t script
     uint8_t flags
     uint8_t depth  # stops at 4
+    uint8_t word_length  # stops at 5
 
 
 # A letter of the entries that is not Latin, but looks it.

@@ -67,8 +67,9 @@ cdef class GlyphTrie:
         cdef uint32_t looks = glyph.looks if glyph.kind == LETTER and not is_marked else 0
         cdef Node* above = &self.trie.nodes[parent]
         cdef Node* node = &self.trie.nodes[child]
-        node[0] = Node(glyph.key, parent, NO_RANK, 0, looks, glyph.kind, glyph.script, 0, 0)
+        node[0] = Node(glyph.key, parent, NO_RANK, 0, looks, glyph.kind, glyph.script, 0, 0, 0)
         node.depth = min(above.depth + 1, 4)
+        node.word_length = 0 if node.kind == SPACE else min(above.word_length + 1, 5)
         if above.kind == LETTER and above.key != node.key:
             above.flags |= MAY_REPEAT
         if glyph.kind == UNSPACED or glyph.kind == LETTER and glyph.script == OTHER_SCRIPT:

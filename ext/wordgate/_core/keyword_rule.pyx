@@ -319,7 +319,7 @@ cdef bint judge_ends(Search* search) noexcept nogil:
         node = &search.trie.nodes[attempt.spelling.node]
         if attempt.spelling.gap != NO_GAP or not may_end_word(node):
             continue
-        if not is_believable(&attempt.spelling, node, glyph):
+        if not is_believable(&attempt.spelling, node):
             continue
         if node.flags & ENDS_ENTRY and ends_entry(search, &attempt.spelling, node, goes_on):
             if node.rank != NO_RANK:

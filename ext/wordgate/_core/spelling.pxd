@@ -27,7 +27,10 @@ cdef enum:
     IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
     APART = 128  # two letters had a gap or emphasis between them
     VARIED = 256  # the word has two different letters
-    GAP_BITS_SHIFT = 9  # a bit for each style of gap that the word has had
+    EXCLAIMS = 512  # the last glyph is a `!` that is punctuation if the word ends there
+    NO_DIGIT_LAST = 1024  # the last glyph, unless it is the first, is no digit or operator
+    NO_DIGIT_INSIDE = 2048  # that was so of an earlier one
+    GAP_BITS_SHIFT = 12  # a bit for each style of gap that the word has had
 
 cdef enum:
     MIXED = 0x7FFFFFFF  # a Spelling.sort
@@ -79,6 +82,7 @@ cdef inline bint add_glyph(
     """Reads `glyph` as the last letter of `target`; returns whether the attempt survives that."""
     cdef const Node* node = &nodes[target]
     cdef uint32_t sort = glyph.script if glyph.kind == LETTER else SCRIPTS + glyph.base
+    cdef bint is_digit = glyph.kind == DIGIT or glyph.base in (c"+", c"|")
     cdef bint same_letter = nodes[word.node].key == node.key
     if word.run == 0:
         word.flags &= ~SPACED
@@ -91,8 +95,11 @@ cdef inline bint add_glyph(
             word.flags |= JOINED
         elif node.kind != LETTER:
             word.flags |= JOINED
-        if not (needs_boundary(node) or stand_ins_are_believable(word)):
+        if not (needs_boundary(node) or stand_ins_are_believable(word, &nodes[word.node])):
             return False
+        if word.flags & NO_DIGIT_LAST:
+            word.flags |= NO_DIGIT_INSIDE
+        word.flags = word.flags & ~(NO_DIGIT_LAST | EXCLAIMS) | (0 if is_digit else NO_DIGIT_LAST)
         if word.flags & SPACED and word.flags & (JOINED | IN_SPACED_RUN):
             return False
         if sort != word.sort:
@@ -108,8 +115,10 @@ cdef inline bint add_glyph(
             word.flags, word.run = word.flags & ~REPEATED | VARIED, 0
     if glyph.key != node.key:
         word.flags |= STAND_IN
-        word.flags |= DIGIT_STANDS_IN if glyph.kind == DIGIT or glyph.base in (c"+", c"|") else 0
+        word.flags |= DIGIT_STANDS_IN if is_digit else 0
         word.flags |= STAR_STANDS_IN if glyph.base == c"*" else 0
+        if glyph.base == c"!" and (word.sort != MIXED or same_letter):
+            word.flags |= EXCLAIMS
     word.node, word.sort, word.gap = target, sort, NO_GAP
     word.run += word.run < 3
     word.stretch += word.stretch < 3
@@ -125,26 +134,26 @@ cdef inline void forget_what_is_settled(Spelling* word, const Node* node) noexce
     if word.sort == MIXED:
         word.flags &= ~STAND_IN
     if word.letters >= 2:
-        word.flags &= ~DIGIT_STANDS_IN
+        word.flags &= ~(DIGIT_STANDS_IN | NO_DIGIT_LAST | NO_DIGIT_INSIDE)
     if word.letters == 3:
         word.flags &= ~STAR_STANDS_IN
     if node.depth > 3:
         word.flags &= (1 << GAP_BITS_SHIFT) - 1 & ~APART
 
 
-cdef inline bint stand_ins_are_believable(const Spelling* word) noexcept nogil:
+cdef inline bint stand_ins_are_believable(const Spelling* word, const Node* node) noexcept nogil:
+    # One real letter is enough in a long word with more than digits inside it: 1d107.
+    cdef int needed = 1 if node.word_length == 5 and word.flags & NO_DIGIT_INSIDE else 2
     return not (
-        word.flags & DIGIT_STANDS_IN and word.letters < 2  # 455, $55, A55, +i+
+        word.flags & DIGIT_STANDS_IN and word.letters < needed  # 455, $55, A55, +i+
         or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
         or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
     )
 
 
-cdef inline bint is_believable(
-    const Spelling* word, const Node* node, const Glyph* last
-) noexcept nogil:
-    return stand_ins_are_believable(word) and not (
-        last.base == c"!" and last.key != node.key  # tax!
+cdef inline bint is_believable(const Spelling* word, const Node* node) noexcept nogil:
+    return stand_ins_are_believable(word, node) and not (
+        word.flags & EXCLAIMS  # tax!, but not t4x!
         or word.flags & REPEATED and word.run < 3  # good for god
         or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
         or word.flags & SPACED and word.stretch == 2

@@ -180,12 +180,18 @@ class _Search:
         bases = [self.glyphs[step.at].base for step in steps]
         letters = [base for base in bases if base.kind is Kind.LETTER]
         used = [self.glyphs[step.at].base for step in steps if self._stands_in(step)]
-        if any(base.kind is Kind.DIGIT or base.char in "+|" for base in used) and len(letters) < 2:
+        # One real letter is enough in a long word with more than digits inside it: 1d107.
+        is_long = sum(not step.repeats for step in steps) >= 5
+        needed = 1 if is_long and not all(map(_is_arithmetic, bases[1:-1])) else 2
+        if any(map(_is_arithmetic, used)) and len(letters) < needed:
             return False  # 455, $55, A55, +i+
         if any(base.char == "*" for base in used) and len(letters) < 3:
             return False  # s*x
-        sorts = {base.script if base in letters else base.char for base in bases}
-        return not used or len(sorts) > 1  # not a word of another script, or $$$
+        return not used or self._is_mixed(steps)  # not a word of another script, or $$$
+
+    def _is_mixed(self, steps: list[_Step]) -> bool:
+        bases = [self.glyphs[step.at].base for step in steps]
+        return len({base.script if base.kind is Kind.LETTER else base.char for base in bases}) > 1
 
     def _stands_in(self, step: _Step) -> bool:
         return self.glyphs[step.at].key != step.node.key
@@ -194,8 +200,12 @@ class _Search:
         breaks = [at for at, step in enumerate(word) if not _needs_boundary(step.node)]
         if not all(self._stand_ins_are_believable(word[:end]) for end in [*breaks, len(word)]):
             return False
-        if self._stands_in(word[-1]) and self.glyphs[word[-1].at].key == "!":
-            return False  # tax!
+        if (
+            self._stands_in(word[-1])
+            and self.glyphs[word[-1].at].key == "!"
+            and (not self._is_mixed(word[:-1]) or word[-2].node.key == word[-1].node.key)
+        ):
+            return False  # tax!, but not t4x!
         for _, group in groupby(word, lambda step: step.node.key):
             run = list(group)
             if any(step.repeats for step in run) and (len(run) < 3 or run == word):
@@ -272,3 +282,7 @@ def _style_of(gap: str) -> str:
     if _WORD_GAP.fullmatch(gap) or gap == Kind.OTHER.value:
         return gap[0]
     return Kind.SPACER.value
+
+
+def _is_arithmetic(base: Piece) -> bool:
+    return base.kind is Kind.DIGIT or base.char in "+|"
