@@ -52,7 +52,9 @@ cdef class EveryCursor(Cursor):
     cdef list cursors
 
     def __cinit__(self, tuple guards):
-        self.cursors = [(<Checker?>guard).cursor() for guard in guards]
+        self.cursors = []
+        for guard in guards:
+            self.cursors.append((<Checker?>guard).cursor())
 
     cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset) except -2:
         cdef Py_ssize_t safe = offset + text.length

@@ -1,5 +1,7 @@
 """The generated tables that glyphs are read with."""
 
+from itertools import repeat
+
 cimport cython
 
 from wordgate._core.fold cimport PAGE_COUNT, PAGE_SIZE
@@ -18,7 +20,7 @@ cdef class Characters:
 cdef CodeTable numbers_from(bytes lines):
     cdef CodeTable table = CodeTable()
     cdef uint32_t first, last, number, point
-    fields = iter([int(field, 16) for field in lines.split()])
+    fields = map(int, lines.split(), repeat(16))
     for first, last, number in zip(fields, fields, fields):
         if last >= PAGE_COUNT * PAGE_SIZE:
             raise ValueError("a Unicode table is damaged")

@@ -62,7 +62,8 @@ cdef class Lanes:
                 uses[prefixes[index].codes[at]] += 1
         cdef size_t rare_below = remaining // RARE_SHARE if merge else 0
         self.width = 1  # column 0 is for code 0, and the codes that no pattern has
-        for _, code in sorted([(uses[at], at) for at in range(1, 256) if uses[at]], reverse=True):
+        used = {(uses[at], at) for at in range(1, 256) if uses[at]}
+        for _, code in sorted(used, reverse=True):
             if remaining > rare_below:
                 self.columns[code] = self.width
                 self.width += 1

@@ -137,10 +137,10 @@ cdef class Checker:
         cdef Span span
         try:
             locate(self.matcher, string, &text, &spans)
-            return [
-                new_match(match_type, entries[span.rank], span.start, span.end)
-                for span in spans.items[:spans.count]
-            ]
+            matches = []
+            for span in spans.items[:spans.count]:
+                matches.append(new_match(match_type, entries[span.rank], span.start, span.end))
+            return matches
         finally:
             free_spans(&spans)
 

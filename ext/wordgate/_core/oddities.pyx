@@ -55,11 +55,11 @@ cdef class Shapes:
         self.tables.cells, self.tables.likely_block = self.table.pages, CYRILLIC_BLOCK
         for point in range(0x10000):
             self.tables.codes[point] = shape_of(self, point)
-        self.separators = "".join([
+        self.separators = "".join(sorted({
             chr(point) for point in range(CJK_PUNCTUATION_END)
             if is_common(point) and shape_of(self, point) & GROUP_MASK == NO_LETTER_GROUP
             and shape_of(self, point) not in (FRAGMENT, ATTACHED)
-        ])
+        }))
 
     cdef uint8_t work_out(self, uint32_t point) noexcept nogil:
         cdef uint32_t start = value_at(self.characters.outline.starts.pages, point)

@@ -46,8 +46,9 @@ cdef class ToneRules:
             tone += 1
             for keyword in keywords:
                 letters.update(keyword)
-                for pattern in [before + keyword + after for before in edges for after in edges]:
-                    patterns.add(pattern, tone)
+                for before in edges:
+                    for after in edges:
+                        patterns.add(before + keyword + after, tone)
         self.neutral = tone + 1
         unused = dict.fromkeys(set(WORD_CHARACTERS) - letters, "_")
         self.keywords = Scanner(fold, patterns, aliases=unused, wildcard=OTHER, boundary=OTHER)
