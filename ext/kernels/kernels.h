@@ -46,11 +46,11 @@ typedef struct {
     uint32_t spread; /* picks a word of the row from the second unit */
 } wg_grams;
 
-/* Chinese, Japanese and Korean letters ("syllables": the jamo, and the basic plane from U+2F00)
- * have no codes, because a byte tells too few of them apart. The prefilters know them by a unit
+/* Chinese, Japanese and Korean letters ("syllables": the basic plane from U+2F00) have no
+ * codes, because a byte tells too few of them apart. The prefilters know them by a unit
  * of two bytes, which for any other letter comes from its code.
  * These are macros so that they serve for one number and for a vector. */
-#define WG_IS_SYLLABLE(point) ((point) >> 8 == 0x11 || ((point) >> 8) - 0x2Fu < 0xD1u)
+#define WG_IS_SYLLABLE(point) ((point) >= 0x2F00 && (point) <= 0xFFFF)
 #define WG_UNIT(point, code) ((code) ? (code) & 31u : (point) ^ ((point) & 0xF0u) << 4)
 #define WG_GRAM_INDEX(grams, first, second) \
     (((first) * 0x85EBCA6Bu >> (grams)->shift) + ((second) & (grams)->spread))

@@ -9,7 +9,7 @@ KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count,
         vec low, page, code = load(codes + at);
         load_chars((const uint8_t *)text + at * kind, kind, (count - at) * kind, &low, &page);
         cond uncoded = equal(code, splat(0));
-        any |= bits(equal(page, splat(0x11)) | at_least(page, 0x2F));
+        any |= bits(at_least(page, 0x2F));
         store(units->low + at, blend(uncoded, low, code & splat(31)));
         store(units->high + at, blend(uncoded, page ^ high_nibble(low), splat(0)));
     }

@@ -73,6 +73,9 @@ cdef class Alphabet:
             self.letters[symbol] = letter
             if 0 < letter < ASCII:
                 self.codes[symbol] = letter
+            elif is_jamo(letter):
+                # They are rare in text, and in most of a Korean entry's spellings.
+                self.codes[symbol] = 0 if self.composes_hangul else IRREGULAR
             elif codes_all or not is_syllable(letter):
                 shared += 1
                 self.codes[symbol] = ASCII + shared % SHARED_CODES
@@ -141,9 +144,7 @@ cdef class Alphabet:
             return start << PAYLOAD_SHIFT | EXPANDS | IRREGULAR
         cdef uint8_t code = self.codes[symbol]
         # A syllable's unit is made from the text, so only the letter itself is recognised.
-        if symbol and not code and (
-            source != self.letters[symbol] or self.composes_hangul and is_jamo(source)
-        ):
+        if symbol and not code and (source != self.letters[symbol] or is_jamo(source)):
             code = IRREGULAR
         return symbol << PAYLOAD_SHIFT | INNER * self.is_inner[symbol] | code
 

@@ -21,7 +21,7 @@ cdef enum:
     OVERLAP_STEPS = 4
     # The budget, in transitions.
     BASE_BUDGET = 1 << 20
-    BUDGET_PER_PATTERN = 80
+    BUDGET_PER_PATTERN = 72
     MAX_BUDGET = 1 << 26
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters

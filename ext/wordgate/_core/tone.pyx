@@ -83,6 +83,8 @@ cdef class ToneRules:
                 if self.has_short_piece(text):
                     return EXCITED
                 counted = True
+            if tone == EXCITED + 1 and (counted or text.is_ascii):
+                break  # nothing that follows can outrank it
             output = shorter_output(self.keywords.states, output) or self.keywords.advance(&scan)
         return tone
 
