@@ -31,7 +31,8 @@ cdef extern from "kernels.h" nogil:
         uint32_t spread
 
     ctypedef struct Units "wg_units":
-        pass
+        uint8_t low[BLOCK]
+        uint8_t high[BLOCK]
 
     uint32_t unit_of "WG_UNIT"(uint32_t point, uint8_t code)
     bint is_syllable "WG_IS_SYLLABLE"(uint32_t point)

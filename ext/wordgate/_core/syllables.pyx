@@ -60,6 +60,7 @@ cdef class Syllables:
         cdef Units units
         cdef uint64_t[BITMAP_WORDS] passed
         if self.split == NULL:
+            split_portably(text, codes, &units)
             mark_all(passed, text.length)
         elif self.split(text.data, text.kind, codes, text.length, &units):
             self.kernel(self.tables, &units, text.length, passed)
@@ -74,21 +75,26 @@ cdef class Syllables:
             while bits:
                 bit = lowest_bit(bits)
                 bits &= bits - 1
-                kept |= <uint64_t>in_bloom(self, text, codes, word * 64 + bit) << bit
+                kept |= <uint64_t>in_bloom(self, &units, word * 64 + bit) << bit
             marks[word] |= kept
             found |= kept
         return found != 0
 
 
-cdef inline bint in_bloom(
-    Syllables self, const Text* text, const uint8_t* codes, Py_ssize_t start
-) noexcept nogil:
+cdef void split_portably(const Text* text, const uint8_t* codes, Units* units) noexcept nogil:
+    cdef uint32_t unit
+    cdef Py_ssize_t at
+    for at in range(text.length + GRAM):
+        unit = unit_of(char_at(text, at), codes[at]) if at < text.length else 0
+        units.low[at], units.high[at] = <uint8_t>unit, <uint8_t>(unit >> 8)
+
+
+cdef inline bint in_bloom(Syllables self, const Units* units, size_t start) noexcept nogil:
     cdef uint64_t window = 0, hashed
     cdef bint found = False
-    cdef Py_ssize_t step, at
-    for step in range(GRAM):
-        at = min(start + step, text.length - 1)
-        window = window << 16 | unit_of(char_at(text, at), codes[at]) & 0xFFFF
+    cdef size_t at
+    for at in range(GRAM):
+        window = window << 16 | units.high[start + at] << 8 | units.low[start + at]
         hashed = bloom_hash(window)
         found |= not bloom_bits(hashed) & ~self.bloom[hashed >> self.bloom_shift]
     return found
