@@ -5,6 +5,7 @@ from typing_extensions import Self
 
 from wordgate._core.fold import Fold
 from wordgate._core.matcher import Matcher
+from wordgate._core.words import WHITESPACE as WHITESPACE
 
 WORD_CHARACTERS: str
 OTHER: str
