@@ -84,7 +84,7 @@ def check_stream(guard, text, step, blocked, first_match):
     assert text[:first_match].startswith("".join(released)), "the stream released part of a match"
 
 
-@lru_cache(maxsize=256)  # most mutations change only the text
+@lru_cache(maxsize=64)  # most mutations change only the text
 def guard_and_oracle(options, choice, entries):
     backends = kernels.available()
     kernels.select(backends[choice // 8 % len(backends)])
