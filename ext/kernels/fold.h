@@ -93,10 +93,8 @@ INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restr
     uint32_t hot = tables->likely_block;
     uint64_t any = 0;
     size_t at = 0;
-    for (; at + 64 <= count; at += 64) {
-        prefetch(text + at * kind, kind);
+    for (; at + 64 <= count; at += 64)
         any |= *irregular++ = fold_word(tables, &hot, text + at * kind, kind, 64, codes + at);
-    }
     if (at < count)
         any |= *irregular = fold_word(tables, &hot, text + at * kind, kind, count - at, codes + at);
     return any != 0;
@@ -113,7 +111,7 @@ KERNEL int fold(const wg_fold_tables *tables, const void *text, int kind, size_t
 }
 
 KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_t stride,
-                      size_t readable, void *restrict lanes)
+                      size_t readable, wg_lanes *restrict lanes)
 {
     for (size_t at = 0; at < stride + WG_REACH; at += WIDTH) {
         UNROLLED for (size_t lane = 0; lane < WG_LANES; lane++) {
@@ -122,7 +120,7 @@ KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_
             cond upper = overlap(code, splat(0x80));
             if (TABLE_SIZE == 64 || bits(upper))
                 found = blend(upper, lookup128(table + 128, code), found);
-            store((uint8_t *)lanes + lane * WG_LANE_BYTES + at, found);
+            store(lanes->bytes[lane] + at, found);
         }
     }
 }

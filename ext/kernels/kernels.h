@@ -26,6 +26,22 @@ enum {
     WG_TABLE_BYTES = 64
 };
 
+/* A vector that straddles two cache lines costs twice as much to load or store. */
+#ifdef __GNUC__
+#define WG_ALIGNED __attribute__((aligned(64)))
+#else
+#define WG_ALIGNED
+#endif
+
+/* A byte for each character of a block, with room for what kernels read and write past it. */
+typedef struct {
+    uint8_t bytes[WG_BLOCK + 192];
+} WG_ALIGNED wg_plane;
+
+typedef struct {
+    uint8_t bytes[WG_LANES][WG_LANE_BYTES];
+} WG_ALIGNED wg_lanes;
+
 typedef struct {
     uint8_t codes[0x10000];
     uint8_t busy_pages[32];       /* those with a code other than 0: see wg_mark_busy */
@@ -59,7 +75,7 @@ typedef struct {
 
 /* The two bytes of each unit, in planes of their own. */
 typedef struct {
-    uint8_t low[WG_BLOCK + 192], high[WG_BLOCK + 192];
+    wg_plane low, high;
 } wg_units;
 
 /* Writes a code for each of `count` characters, rounding up to 64, and which are irregular.
@@ -81,10 +97,10 @@ typedef int (*wg_split_kernel)(const void *text, int kind, const uint8_t *codes,
 typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t count,
                                uint64_t *marks);
 
-/* Looks codes up in `table`. Lane n has WG_LANE_BYTES of `lanes`, and reads from n * stride to
- * WG_REACH past its slice. Codes from `readable` on count as 0. */
+/* Looks codes up in `table`. Lane n reads from n * stride to WG_REACH past its slice.
+ * Codes from `readable` on count as 0. */
 typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t stride,
-                                    size_t readable, void *lanes);
+                                    size_t readable, wg_lanes *lanes);
 
 /* Writes to `marks` which of `count` shapes are odd, rounding up to 64. It also reads one shape
  * before those and four after. */

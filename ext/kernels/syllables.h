@@ -10,11 +10,11 @@ KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count,
         load_chars((const uint8_t *)text + at * kind, kind, (count - at) * kind, &low, &page);
         cond uncoded = equal(code, splat(0));
         any |= bits(at_least(page, 0x2F));
-        store(units->low + at, blend(uncoded, low, code & splat(31)));
-        store(units->high + at, blend(uncoded, page ^ high_nibble(low), splat(0)));
+        store(units->low.bytes + at, blend(uncoded, low, code & splat(31)));
+        store(units->high.bytes + at, blend(uncoded, page ^ high_nibble(low), splat(0)));
     }
     for (size_t end = at + 128; at < end; at += WIDTH)
-        store(units->low + at, splat(0)), store(units->high + at, splat(0));
+        store(units->low.bytes + at, splat(0)), store(units->high.bytes + at, splat(0));
     return any != 0;
 }
 
@@ -25,8 +25,8 @@ KERNEL void syllables(const void *filter, const wg_units *units, size_t count, u
     for (size_t at = 0; at < count; at += 64) {
         uint64_t word = 0;
         UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
-            run low = load_keys(units->low + at + part, WIDTH + 16, 63);
-            run high = load_keys(units->high + at + part, WIDTH + 16, 63);
+            run low = load_keys(units->low.bytes + at + part, WIDTH + 16, 63);
+            run high = load_keys(units->high.bytes + at + part, WIDTH + 16, 63);
             vec probe[2 * WG_GRAM];
             UNROLLED for (int next = 0; next < WG_GRAM; next++)
                 probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
@@ -76,7 +76,7 @@ KERNEL void grams(const void *filter, const wg_units *units, size_t count, uint6
 {
     const wg_grams tables = *(const wg_grams *)filter;
     for (size_t at = 0; at < count; at += TILE)
-        gram_tile(&tables, units->low + at, units->high + at,
+        gram_tile(&tables, units->low.bytes + at, units->high.bytes + at,
                   count - at < TILE ? (count - at + 15) / 16 * 16 : TILE,
                   (uint8_t *)marks + at / 8);
     marks[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);

@@ -14,6 +14,12 @@ cdef extern from "kernels.h" nogil:
         MAX_GROUPS "WG_MAX_GROUPS"
         TABLE_BYTES "WG_TABLE_BYTES"
 
+    ctypedef struct Plane "wg_plane":
+        uint8_t bytes[BLOCK]
+
+    ctypedef struct LaneColumns "wg_lanes":
+        uint8_t bytes[LANES][LANE_BYTES]
+
     ctypedef struct FoldTables "wg_fold_tables":
         uint8_t codes[0x10000]
         const uint32_t* const* cells
@@ -31,8 +37,7 @@ cdef extern from "kernels.h" nogil:
         uint32_t spread
 
     ctypedef struct Units "wg_units":
-        uint8_t low[BLOCK]
-        uint8_t high[BLOCK]
+        Plane low, high
 
     uint32_t unit_of "WG_UNIT"(uint32_t point, uint8_t code)
     bint is_syllable "WG_IS_SYLLABLE"(uint32_t point)
@@ -47,7 +52,7 @@ cdef extern from "kernels.h" nogil:
         const void*, const Units*, size_t, uint64_t*
     ) noexcept nogil
     ctypedef void (*TranslateKernel "wg_translate_kernel")(
-        const uint8_t*, const uint8_t*, size_t, size_t, void*
+        const uint8_t*, const uint8_t*, size_t, size_t, LaneColumns*
     ) noexcept nogil
     ctypedef bint (*FoldKernel "wg_fold_kernel")(
         const FoldTables*, const void*, int, size_t, uint8_t*, uint64_t*

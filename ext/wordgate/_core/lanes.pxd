@@ -15,7 +15,8 @@ cdef class Lanes:
     cdef TranslateKernel kernel
 
     cdef int build(
-        self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet
+        self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet,
+        bint whole_words,
     ) except -1
     cdef int choose_columns(self, const Prefix* prefixes, size_t count, bint merge) except -1
     cdef size_t mark_starts(

@@ -7,7 +7,7 @@ its budget; both only add candidates.
 
 from libc.string cimport memcpy
 
-from wordgate._core.kernels cimport LANE_BYTES, LANES, selected
+from wordgate._core.kernels cimport LANE_BYTES, LANES, LaneColumns, selected
 
 
 cdef extern from *:
@@ -21,7 +21,8 @@ cdef enum:
     OVERLAP_STEPS = 4
     # The budget, in transitions.
     BASE_BUDGET = 1 << 20
-    BUDGET_PER_PATTERN = 72
+    BUDGET_PER_PATTERN = 100
+    BUDGET_PER_WORD = 72  # guards of whole words have large tables of their own as well
     MAX_BUDGET = 1 << 26
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
@@ -36,9 +37,11 @@ cdef struct Slices:
 
 cdef class Lanes:
     cdef int build(
-        self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet
+        self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet,
+        bint whole_words,
     ) except -1:
-        cdef size_t budget = min(BASE_BUDGET + BUDGET_PER_PATTERN * count, <size_t>MAX_BUDGET)
+        cdef size_t share = BUDGET_PER_WORD if whole_words else BUDGET_PER_PATTERN
+        cdef size_t budget = min(BASE_BUDGET + share * count, <size_t>MAX_BUDGET)
         cdef int byte
         self.choose_columns(prefixes, count, False)
         if state_bound * self.width > BASE_BUDGET // 2:
@@ -78,25 +81,25 @@ cdef class Lanes:
         self, const uint8_t* codes, size_t readable, uint64_t* marks
     ) noexcept nogil:
         """Adds to `marks`; returns 0 if it added nothing."""
-        cdef uint8_t[LANES][LANE_BYTES] columns
+        cdef LaneColumns columns
         cdef size_t stride = (readable + LANES - 1) // LANES, lane, at
         cdef uint8_t code
         if self.kernel:
-            self.kernel(self.columns, codes, stride, readable, columns)
+            self.kernel(self.columns, codes, stride, readable, &columns)
         else:
             for lane in range(LANES):
                 for at in range(lane * stride, (lane + 1) * stride + REACH):
                     code = codes[at] if at < readable else 0
-                    columns[lane][at - lane * stride] = self.columns[code]
+                    columns.bytes[lane][at - lane * stride] = self.columns[code]
 
-        cdef Slices slices = Slices(&columns[0][0], stride, marks, 0)
+        cdef Slices slices = Slices(&columns.bytes[0][0], stride, marks, 0)
         cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0, s8 = 0, s9 = 0
         cdef size_t overlap = OVERLAP_STEPS
         cdef const uint32_t* table = self.table
-        cdef const uint8_t* column = columns[0]
+        cdef const uint8_t* column = columns.bytes[0]
         # A lane runs on into the next slice until no prefix that began in its own is alive.
         while True:
-            while column != columns[0] + stride + overlap:
+            while column != columns.bytes[0] + stride + overlap:
                 s0 = step(&slices, table, column, 0, s0)
                 s1 = step(&slices, table, column, 1, s1)
                 s2 = step(&slices, table, column, 2, s2)

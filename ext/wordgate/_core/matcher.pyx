@@ -12,12 +12,11 @@ from libc.string cimport memcpy
 from wordgate._core.kernels cimport prefetch
 from wordgate._core.memory cimport Buffer
 from wordgate._core.spans cimport Span, free_spans, no_spans
-from wordgate._core.text cimport char_at, str_from, view, view_str
+from wordgate._core.text cimport char_at, str_from, str_is_compact, view, view_str
 
 
 cdef extern from "Python.h" nogil:
     bint is_exact_str "PyUnicode_CheckExact"(PyObject*)
-    bint is_compact "PyUnicode_IS_COMPACT"(PyObject*)
     PyObject** list_items "PySequence_Fast_ITEMS"(PyObject*)
 
 cdef extern from *:
@@ -118,7 +117,7 @@ cdef class Checker:
                 if index + LOOK_AHEAD < count:
                     prefetch(<uintptr_t>items[index + LOOK_AHEAD] + 64)
                     prefetch(<uintptr_t>items[index + LOOK_AHEAD] + 128)
-                if is_exact_str(items[index]) and is_compact(items[index]):
+                if is_exact_str(items[index]) and str_is_compact(items[index]):
                     view_str(items[index], &text)
                     verdicts[index] = 0 if self.matcher.propose(&text) == CLEAN else proposed
                 else:

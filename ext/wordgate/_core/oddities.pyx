@@ -14,7 +14,7 @@ from wordgate._core.glyphs cimport (
     DIGIT, EMPHASIS, ENCLOSING, JOINS_SHIFT, KIND_MASK, LETTER, OTHER_SCRIPT, SCRIPT_MASK,
     SCRIPT_SHIFT, UNSPACED, is_tag
 )
-from wordgate._core.kernels cimport lowest_bit, mark_busy
+from wordgate._core.kernels cimport Plane, lowest_bit, mark_busy
 from wordgate._core.text cimport char_at, slice_of
 
 cdef enum:
@@ -165,12 +165,12 @@ cdef Fold one_to_one(Fold fold):
 cdef void judge_block(
     Shapes shapes, const Backend* backend, Oddities* block, const Text* text, Py_ssize_t start
 ) noexcept nogil:
-    cdef uint8_t[1 + ODDITY_BLOCK + 2 * 64] buffer
+    cdef Plane buffer
     cdef uint64_t[(ODDITY_BLOCK >> 6) + 1] unused
-    cdef uint8_t* row = buffer + 1
+    cdef uint8_t* row = &buffer.bytes[64]  # aligned, with room for the shape before
     cdef Text part = slice_of(text, start, min(text.length, start + ODDITY_BLOCK + AHEAD))
     cdef Py_ssize_t index
-    buffer[0] = shape_of(shapes, char_at(text, start - 1)) if start else BARRIER
+    row[-1] = shape_of(shapes, char_at(text, start - 1)) if start else BARRIER
     if backend.fold == NULL:
         for index in range(part.length):
             row[index] = shape_of(shapes, char_at(&part, index))

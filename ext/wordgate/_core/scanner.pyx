@@ -5,14 +5,14 @@ mark until no prefix that began at a mark is alive, and never reads a character 
 answer is exact, and the time is linear however much is marked.
 """
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uintptr_t
 from libc.string cimport memset
 
 from wordgate._core.alphabet cimport DELETED, EXPANDS, INNER, PAYLOAD_SHIFT
 from wordgate._core.automaton cimport Transitions, step
 from wordgate._core.fold cimport Fold, Pages, value_at
 from wordgate._core.hangul cimport compose
-from wordgate._core.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, lowest_bit, unit_of
+from wordgate._core.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, Plane, lowest_bit, unit_of
 from wordgate._core.patterns cimport Pattern
 from wordgate._core.prefilter cimport Gram, Prefix, is_marked, mark
 from wordgate._core.teddy cimport plan_teddy
@@ -84,7 +84,8 @@ cdef class Scanner:
         if count:
             plan_teddy(&self.teddy, prefixes, count, self.arena)
             self.lanes = Lanes()
-            self.lanes.build(prefixes, count, min(state_bound, self.automaton.size), self.alphabet)
+            state_bound = min(state_bound, self.automaton.size)
+            self.lanes.build(prefixes, count, state_bound, self.alphabet, self.is_bounded)
         return 0
 
     cdef uint32_t advance(self, Scan* scan) noexcept nogil:
@@ -104,6 +105,9 @@ cdef class Scanner:
             elif position < scan.text.length:
                 if position >= scan.block_end:
                     mark_block(self, scan, position)
+                    if not (state or scan.has_marks):
+                        position = scan.block_end
+                        continue
                 if is_marked(scan.marks, position - scan.block_start):
                     unmarked = 0
                 elif transitions.states[state].depth > unmarked:
@@ -190,10 +194,12 @@ cdef inline Py_ssize_t find_mark(Scanner scanner, Scan* scan, Py_ssize_t positio
 
 
 cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
-    cdef uint8_t[BITMAP_WORDS * 64] buffer
+    cdef Plane buffer
     cdef uint64_t[BITMAP_WORDS] irregular
     cdef Py_ssize_t left = scan.text.length - start
-    cdef Py_ssize_t count = min(left, <Py_ssize_t>BLOCK)
+    cdef Py_ssize_t count = left
+    if count > BLOCK:  # end on a cache line, so that the next block's loads do not straddle two
+        count = BLOCK - (<uintptr_t>scan.text.data // scan.text.kind + start) % 64
     cdef Text text = slice_of(&scan.text, start, start + min(left, count + REACH))
     # What follows the text is unknown, or a boundary that no prefilter sees.
     cdef bint open_ended = text.length == left and (scanner.is_bounded or not scan.is_last)
@@ -205,8 +211,8 @@ cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nog
     cdef const uint8_t* codes = text.data
     cdef bint has_irregular = False
     if not (text.is_ascii and scanner.alphabet.tables.keeps_ascii):
-        has_irregular = scanner.alphabet.encode(&text, buffer, irregular)
-        codes = buffer
+        has_irregular = scanner.alphabet.encode(&text, buffer.bytes, irregular)
+        codes = buffer.bytes
 
     cdef size_t found = 0
     cdef bint use_lanes = scanner.lanes is not None

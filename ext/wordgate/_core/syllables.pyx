@@ -86,7 +86,7 @@ cdef void split_portably(const Text* text, const uint8_t* codes, Units* units) n
     cdef Py_ssize_t at
     for at in range(text.length + GRAM):
         unit = unit_of(char_at(text, at), codes[at]) if at < text.length else 0
-        units.low[at], units.high[at] = <uint8_t>unit, <uint8_t>(unit >> 8)
+        units.low.bytes[at], units.high.bytes[at] = <uint8_t>unit, <uint8_t>(unit >> 8)
 
 
 cdef inline bint in_bloom(Syllables self, const Units* units, size_t start) noexcept nogil:
@@ -94,7 +94,7 @@ cdef inline bint in_bloom(Syllables self, const Units* units, size_t start) noex
     cdef bint found = False
     cdef size_t at
     for at in range(GRAM):
-        window = window << 16 | units.high[start + at] << 8 | units.low[start + at]
+        window = window << 16 | units.high.bytes[start + at] << 8 | units.low.bytes[start + at]
         hashed = bloom_hash(window)
         found |= not bloom_bits(hashed) & ~self.bloom[hashed >> self.bloom_shift]
     return found

@@ -25,9 +25,10 @@ cdef double LANES_PER_CHAR = 0.28
 cdef double GRAMS_PER_CHAR = 0.45
 cdef double[3] PER_VECTOR = [1.0, 1.8, 1.2]  # by kernel
 cdef double[3] PER_GROUP = [0, 1.5, 1.0]
-cdef double[3] PER_CANDIDATE = [25, 8, 6]  # lower where the estimate of what passes runs high
+cdef double[3] PER_CANDIDATE = [25, 9, 9]  # lower where the estimate of what passes runs high
 cdef double SECOND_LOOK = 6  # when the first four letters pass
-cdef double UNFIT = 100
+cdef double SPACE_EXCESS = 6
+cdef double UNFIT = 500
 
 
 cdef struct Design:
@@ -189,7 +190,8 @@ cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
     cdef bint wide = design.backend.table_size > 16
     cdef double per_letter = 1 / 15.0 if wide else 1 / 11.0
     cdef double per_hash = 1 / 36.0 if wide else 1 / 13.0
-    cdef double passing = 1, cost = 0
+    # Key 0 is a space, which starts every pattern of a whole word and is much of any text.
+    cdef double passing = SPACE_EXCESS if bucket.allowed[0] & 1 else 1, cost = 0
     cdef bint is_letter
     cdef int probe
     for probe in range(PROBES):

@@ -8,6 +8,7 @@ cdef extern from "Python.h" nogil:
     int str_kind "PyUnicode_KIND"(PyObject*)
     void* str_data "PyUnicode_DATA"(PyObject*)
     Py_ssize_t str_length "PyUnicode_GET_LENGTH"(PyObject*)
+    bint str_is_compact "PyUnicode_IS_COMPACT"(PyObject*)
     bint str_is_ascii "PyUnicode_IS_ASCII"(PyObject*)
 
 cdef extern from "Python.h":
@@ -32,7 +33,8 @@ cdef inline void view_str(PyObject* string, Text* text) noexcept nogil:
 cdef inline int view(object string, Text* text) except -1:
     if not isinstance(string, str):
         raise TypeError(f"text must be a str, not {type(string).__name__}")
-    PyUnicode_GetLength(string)  # before Python 3.12, this readies a legacy str
+    if not str_is_compact(<PyObject*>string):
+        PyUnicode_GetLength(string)  # before Python 3.12, this readies a legacy str
     view_str(<PyObject*>string, text)
     return 0
 

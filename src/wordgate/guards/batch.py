@@ -3,7 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from wordgate._core.matcher import Checker
 
 BATCH = 8192  # texts between two acquisitions of the GIL
+BATCHES_AHEAD = 16  # for each thread: bounds what is read from an iterator before it is scanned
 
 Batch = Callable[[], list[object]]
 
@@ -64,15 +65,25 @@ def _as_list(rows: Any, part: slice) -> list[object]:
 def _in_threads(
     screen: Callable[[Batch], bytearray], batches: Iterator[Batch], threads: int
 ) -> Iterator[bytearray]:
-    # Unlike Executor.map, this reads only a little ahead of the scans.
-    pending: deque[Future[bytearray]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in batches:
-            pending.append(pool.submit(screen, batch))
-            if len(pending) > 4 * threads:
-                yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+    """The calling thread scans too, and is the only one to advance the caller's iterator."""
+
+    def work(pending: deque[tuple[int, Batch]], verdicts: dict[int, bytearray]) -> None:
+        while True:
+            try:
+                number, batch = pending.popleft()
+            except IndexError:
+                return
+            verdicts[number] = screen(batch)
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        while pending := deque(enumerate(islice(batches, BATCHES_AHEAD * threads))):
+            verdicts: dict[int, bytearray] = {}
+            others = min(threads, len(pending)) - 1
+            helpers = [pool.submit(work, pending, verdicts) for _ in range(others)]
+            work(pending, verdicts)
+            for helper in helpers:
+                helper.result()
+            yield from map(verdicts.__getitem__, sorted(verdicts))
 
 
 def _is_missing(item: object) -> bool:
