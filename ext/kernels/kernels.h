@@ -16,7 +16,7 @@
 enum {
     WG_BLOCK = 4096,    /* starts judged at a time */
     WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
-    WG_LANES = 10,      /* about as many as x86-64 has registers for */
+    WG_LANES = 14,      /* more would hide more latency, and cost short texts more overlap */
     WG_LANE_BYTES = WG_BLOCK / WG_LANES / 64 * 64 + 128,
     WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */

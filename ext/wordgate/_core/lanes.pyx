@@ -1,6 +1,6 @@
-"""The prefilter that no text defeats: a dense automaton over codes, walked in ten lanes.
+"""The prefilter that no text defeats: a dense automaton over codes, walked in 14 lanes.
 
-One walk waits for each load before it can start the next. Ten walks over overlapping slices
+One walk waits for each load before it can start the next. Walks over overlapping slices
 do not wait for each other. The table may merge rare codes and cut patterns short to stay within
 its budget; both only add candidates.
 """
@@ -93,8 +93,9 @@ cdef class Lanes:
                     columns.bytes[lane][at - lane * stride] = self.columns[code]
 
         cdef Slices slices = Slices(&columns.bytes[0][0], stride, marks, 0)
-        cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0, s8 = 0, s9 = 0
-        cdef size_t overlap = OVERLAP_STEPS
+        cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0
+        cdef size_t s7 = 0, s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0
+        cdef size_t overlap = OVERLAP_STEPS, deepest
         cdef const uint32_t* table = self.table
         cdef const uint8_t* column = columns.bytes[0]
         # A lane runs on into the next slice until no prefix that began in its own is alive.
@@ -110,8 +111,13 @@ cdef class Lanes:
                 s7 = step(&slices, table, column, 7, s7)
                 s8 = step(&slices, table, column, 8, s8)
                 s9 = step(&slices, table, column, 9, s9)
+                s10 = step(&slices, table, column, 10, s10)
+                s11 = step(&slices, table, column, 11, s11)
+                s12 = step(&slices, table, column, 12, s12)
+                s13 = step(&slices, table, column, 13, s13)
                 column += 1
-            if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9) < self.level_ends[overlap]:
+            deepest = max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13)
+            if deepest < self.level_ends[overlap]:
                 return slices.hits
             overlap += OVERLAP_STEPS
 
