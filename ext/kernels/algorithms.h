@@ -16,6 +16,7 @@
  */
 
 #define UNROLLED _Pragma("GCC unroll 16")
+#define PREFETCH_DISTANCE 2048
 
 INLINE uint64_t first_bits(size_t count)
 {
@@ -28,6 +29,13 @@ INLINE vec load_within(const uint8_t *bytes, size_t offset, size_t limit)
     if (offset + WIDTH <= limit)
         return load(bytes + offset);
     return offset < limit ? load_upto(bytes + offset, limit - offset) : splat(0);
+}
+
+/* A prefetch past the end of the text is harmless. */
+INLINE void prefetch(const uint8_t *bytes, int lines)
+{
+    UNROLLED for (int line = 0; line < lines; line++)
+        wg_prefetch((uintptr_t)bytes + PREFETCH_DISTANCE + 64 * line);
 }
 
 #include "fold.h"

@@ -93,8 +93,10 @@ INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restr
     uint32_t hot = tables->likely_block;
     uint64_t any = 0;
     size_t at = 0;
-    for (; at + 64 <= count; at += 64)
+    for (; at + 64 <= count; at += 64) {
+        prefetch(text + at * kind, kind);
         any |= *irregular++ = fold_word(tables, &hot, text + at * kind, kind, 64, codes + at);
+    }
     if (at < count)
         any |= *irregular = fold_word(tables, &hot, text + at * kind, kind, count - at, codes + at);
     return any != 0;

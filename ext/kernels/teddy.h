@@ -95,6 +95,7 @@ INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict
 {
     size_t passed = 0, at = 0;
     for (; at + 64 <= count && at + 64 + 16 <= readable; at += 64) {
+        prefetch(codes + at, 1);
         *marks = pass_word(teddy, codes + at, 64 + 16, groups);
         passed += __builtin_popcountll(*marks++);
     }
