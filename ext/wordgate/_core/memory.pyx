@@ -22,6 +22,7 @@ cdef extern from *:
 cdef enum:
     CACHE_LINE = 64
     HUGE_PAGE = 2 << 20
+    HOT_PAGES = 4  # tables keep their busiest rows first, and a huge page can be slow to get
 
 
 cdef inline char* align(char* address, uintptr_t unit) noexcept:
@@ -43,7 +44,7 @@ cdef class Arena:
         self.newest = block
         block = align(block + sizeof(void*), unit)
         if unit == HUGE_PAGE:
-            prefer_huge_pages(block, wanted // HUGE_PAGE * HUGE_PAGE)
+            prefer_huge_pages(block, min(wanted // HUGE_PAGE, <size_t>HOT_PAGES) * HUGE_PAGE)
         return block
 
     def __dealloc__(self):
