@@ -58,8 +58,12 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
             cond is_hot = equal((page ^ splat(*hot >> 8)) | (half ^ splat(*hot)), splat(0));
             vec other = blend(is_hot, lookup128(tables->codes + *hot, low), splat(0));
             code = blend(ascii, code, other);
-            if (bits(~(ascii | is_hot)))
-                busy = bits(is_busy(tables, page) & ~(ascii | is_hot));
+            if (bits(~(ascii | is_hot))) {
+                /* U+3000-300F end the sentences of Chinese and Japanese, in a page often busy. */
+                cond stops = equal((page ^ splat(0x30)) | (low & splat(0xF0)), splat(0));
+                code = blend(stops, lookup16(tables->codes + 0x3000, low), code);
+                busy = bits(is_busy(tables, page) & ~(ascii | is_hot | stops));
+            }
         }
     }
     store(codes, code);
