@@ -62,7 +62,8 @@ def on_bytes(find: Callable[[bytes], list], needs_lower: bool) -> Blocks:
 def on_str(find: Callable[[str], list], needs_lower: bool) -> Blocks:
     if needs_lower:
         return lambda text: bool(find(text.lower()))
-    return lambda text: bool(find(text))
+    # On a copy: it would leave UTF-8 cached in the text, and spare every later pass the encoding.
+    return lambda text: bool(find(text + " "))
 
 
 def automaton_of(words: Iterable[str]) -> ahocorasick.Automaton:
