@@ -6,7 +6,7 @@ import pytest
 
 import wordgate
 from wordgate import reference
-from wordgate._core import kernels
+from wordgate._core.base import kernels
 
 from .corpus import plant
 from .figures import GRID, GRID_AVX2, from_pypi

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import wordgate
 from wordgate import reference
-from wordgate._core import kernels
+from wordgate._core.base import kernels
 
 warnings.filterwarnings("ignore", module="fuzz")  # ProfanityFilter warns of phrases
 

@@ -22,7 +22,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 def pytest_generate_tests(metafunc):
     if "backend" in metafunc.fixturenames:
-        from wordgate._core import kernels
+        from wordgate._core.base import kernels
 
         metafunc.parametrize("backend", kernels.available(), indirect=True)
 
@@ -34,7 +34,7 @@ def backend(request):
     The choice applies to the guards that the test builds.
     """
     import wordgate
-    from wordgate._core import kernels
+    from wordgate._core.base import kernels
 
     before = wordgate.backend()
     kernels.select(request.param)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from wordgate._core.kernels import backend
+from wordgate._core.base.kernels import backend
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard, Stream, WordGuard
 from wordgate.guards.combination import all_of, any_of

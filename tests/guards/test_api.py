@@ -239,7 +239,7 @@ def test_the_environment_forces_a_backend(backend):
 
 
 def test_a_backend_that_the_processor_lacks_is_an_error():
-    from wordgate._core import kernels
+    from wordgate._core.base import kernels
 
     absent = "avx2" if "neon" in kernels.available() else "neon"
     for name in (absent, "sse9"):

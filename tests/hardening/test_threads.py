@@ -77,9 +77,10 @@ def test_threads_share_a_policy():
 @pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")
 def test_the_gil_stays_off():
     program = """
-import importlib, pkgutil, sys, wordgate, wordgate._core as core
-for module in pkgutil.iter_modules(core.__path__, "wordgate._core."):
-    importlib.import_module(module.name)
+import importlib, pkgutil, sys, wordgate, wordgate._core, wordgate.gateway._native
+for package in (wordgate._core, wordgate.gateway._native):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
 wordgate.WordFilter(["heck"]).blocks_many(["heck"])
 wordgate.Policy.from_dict({"plugins": []}).check_request(b"{}", path="/v1/responses")
 print(sys._is_gil_enabled())

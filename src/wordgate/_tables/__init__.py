@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from wordgate._core.fold import Fold
+from wordgate._core.text.fold import Fold
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 import click
 
-from wordgate._core.lines import count_line_feeds
+from wordgate._core.text.lines import count_line_feeds
 from wordgate.cli.errors import CommandError
 
 STANDARD_INPUT = "-"

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wordgate._core.body_walk import Unreadable
 from wordgate.cli.errors import CommandError
 from wordgate.cli.reading import Block
 from wordgate.cli.report import Report
 from wordgate.gateway import Policy
+from wordgate.gateway._native.body_walk import Unreadable
 from wordgate.gateway.parsing import MAX_REQUEST_VALUES, parse_json
 
 

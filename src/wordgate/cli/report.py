@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from wordgate._core.lines import count_line_feeds
+from wordgate._core.text.lines import count_line_feeds
 from wordgate.cli.errors import CommandError, printable
 from wordgate.cli.finders import Finding
 from wordgate.cli.reading import Block

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from wordgate._core.body_walk import BodyWalker, BrokenJson, Unreadable
-from wordgate._core.shape import Shape
 from wordgate.gateway import rejection
+from wordgate.gateway._native.body_walk import BodyWalker, BrokenJson, Unreadable
+from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.parsing import MAX_REQUEST_VALUES, MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import Route

@@ -6,8 +6,8 @@ import re
 
 from jiter import from_json
 
-from wordgate._core.body_walk import TOO_DEEP, BrokenJson, Unreadable
-from wordgate._core.json_text import count_values
+from wordgate.gateway._native.body_walk import TOO_DEEP, BrokenJson, Unreadable
+from wordgate.gateway._native.json_text import count_values
 
 # A parsed value costs up to 80 bytes, and an empty array only three on the wire.
 MAX_REQUEST_VALUES = 1_000_000

@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from wordgate.gateway.checkpoint import Checkpoint, Observer
-from wordgate.gateway.config import read_config
-from wordgate.gateway.config_file import load_file
+from wordgate.gateway.config.file import load_file
+from wordgate.gateway.config.reader import read_config
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import UNKNOWN, find_route

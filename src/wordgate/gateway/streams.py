@@ -3,10 +3,10 @@
 import codecs
 from abc import ABC, abstractmethod
 
-from wordgate._core.body_walk import Unreadable
-from wordgate._core.event_walk import EventWalker
-from wordgate._core.shape import Fragment, Reading, Shape
-from wordgate._core.sse import EventReader, decode
+from wordgate.gateway._native.body_walk import Unreadable
+from wordgate.gateway._native.event_walk import EventWalker
+from wordgate.gateway._native.shape import Fragment, Reading, Shape
+from wordgate.gateway._native.sse import EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection

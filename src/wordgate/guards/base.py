@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from wordgate._core.matcher import Checker, Matcher
-from wordgate._core.stream import HoldingStream
+from wordgate._core.guard.matcher import Checker, Matcher
+from wordgate._core.guard.stream import HoldingStream
 from wordgate.errors import ValidationError
 from wordgate.guards.results import Match, Result
 
@@ -30,6 +30,14 @@ class Guard(Checker):
     __slots__ = ("__weakref__", "_arguments")
     _arguments: dict[str, Any]
 
+    # Traits tell the gateway, the adapters and the command line how to put text to a guard.
+    _judges_tone = False
+    """It judges the whole of a reply's visible text, so it has no use on the input side."""
+    _splits_tokens = False
+    """Only whitespace ends its tokens, so JSON's punctuation must be turned into spaces."""
+    _stays_in_line = False
+    """A line break ends every match of a one-line entry, so many lines can be read at once."""
+
     def __init__(self, matcher: Matcher, arguments: dict[str, Any], **attributes: object) -> None:
         """`arguments` are those that build this guard again."""
         super().__init__(matcher)
@@ -51,9 +59,6 @@ class Guard(Checker):
     def _error(self, text: str) -> ValidationError:
         """The error for a text that this guard blocks."""
         return ValidationError("input", "Text blocked by content policy")
-
-    def _is_output_only(self) -> bool:
-        return False
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a guard is immutable")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordgate._core.matcher import Checker
+from wordgate._core.guard.matcher import Checker
 
 BATCH = 8192  # texts between two acquisitions of the GIL
 BATCHES_AHEAD = 16  # for each thread: bounds what is read from an iterator before it is scanned

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wordgate._core.combination import CombinedMatcher
+from wordgate._core.guard.combination import CombinedMatcher
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard
 
@@ -11,7 +11,7 @@ _NAMES = {True: "all_of", False: "any_of"}
 
 
 class Combination(Guard):
-    __slots__ = ("_depth", "all_must_pass", "guards")
+    __slots__ = ("_depth", "_judges_tone", "_splits_tokens", "all_must_pass", "guards")
     _depth: int
     all_must_pass: bool
     guards: tuple[Guard, ...]
@@ -31,15 +31,14 @@ class Combination(Guard):
             CombinedMatcher(guards, all_must_pass),
             {"guards": guards, "all_must_pass": all_must_pass},
             _depth=depth,
+            _judges_tone=any(guard._judges_tone for guard in guards),
+            _splits_tokens=any(guard._splits_tokens for guard in guards),
             guards=guards,
             all_must_pass=all_must_pass,
         )
 
     def _error(self, text: str) -> ValidationError:
         return next(guard for guard in self.guards if guard.blocks(text))._error(text)
-
-    def _is_output_only(self) -> bool:
-        return any(guard._is_output_only() for guard in self.guards)
 
     def __repr__(self) -> str:
         return f"{_NAMES[self.all_must_pass]}({', '.join(map(repr, self.guards))})"
@@ -69,7 +68,7 @@ def guard_for_side(side: str, guards: Guard | Iterable[Guard]) -> Guard | None:
     """One guard for the "input" or "output" side of a run, or None if it has none."""
     guards = checked_guards(side, [guards] if isinstance(guards, Guard) else guards)
     for index, guard in enumerate(guards):
-        if side == "input" and guard._is_output_only():
+        if side == "input" and guard._judges_tone:
             raise ConfigError(f"input[{index}]: a ToneValidator screens output only")
     if len(guards) > 1:
         return all_of(*guards)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from wordgate._core.fold import Fold
+from wordgate._core.text.fold import Fold
 from wordgate.errors import ConfigError
 
 MAX_ENTRIES = 1_000_000

@@ -9,7 +9,7 @@ from wordgate.guards.base import WordGuard
 from wordgate.guards.entries import check_flags, checked_entries
 
 if TYPE_CHECKING:
-    from wordgate._core.glyphs import Characters
+    from wordgate._core.keyword.glyphs import Characters
 
 
 class KeywordFilter(WordGuard):
@@ -26,7 +26,7 @@ class KeywordFilter(WordGuard):
     def __init__(
         self, words: Iterable[str], *, allow: Iterable[str] = (), disguises: bool = True
     ) -> None:
-        from wordgate._core.keywords import KeywordMatcher
+        from wordgate._core.keyword.keywords import KeywordMatcher
 
         check_flags(disguises=disguises)
         entries, allowed = checked_entries("words", words), checked_entries("allow", allow)
@@ -42,7 +42,7 @@ class KeywordFilter(WordGuard):
 @cache
 def _characters() -> "Characters":
     """The tables that all lists share. Users of the other guards never load them."""
-    from wordgate._core.glyphs import Characters
+    from wordgate._core.keyword.glyphs import Characters
     from wordgate._tables import looks, traits
 
     return Characters(load("pieces"), load("outline"), traits.ROWS, looks.ROWS)

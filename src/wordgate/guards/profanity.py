@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 
-from wordgate._core.words import TokenMatcher, is_token
+from wordgate._core.guard.words import TokenMatcher, is_token
 from wordgate._tables import load
 from wordgate.errors import ValidationError
 from wordgate.guards.base import WordGuard
@@ -24,6 +24,8 @@ class ProfanityFilter(WordGuard):
     __slots__ = ("case_sensitive", "words")
     case_sensitive: bool
     words: frozenset[str]
+    _splits_tokens = True
+    _stays_in_line = True
 
     def __init__(
         self, custom_bad_words: Iterable[str] = (), *, case_sensitive: bool = False

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import product
 from math import prod
 
-from wordgate._core.fold import Fold
+from wordgate._core.text.fold import Fold
 from wordgate._tables import load
 
 MAX_SPELLINGS = 64

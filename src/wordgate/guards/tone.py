@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 
-from wordgate._core.kernels import backend
-from wordgate._core.tone import ToneMatcher, ToneRules
+from wordgate._core.base.kernels import backend
+from wordgate._core.guard.tone import ToneMatcher, ToneRules
 from wordgate._tables import load
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard
@@ -48,6 +48,7 @@ class ToneValidator(Guard):
     __slots__ = ("_rules", "allowed_tones")
     _rules: ToneRules
     allowed_tones: tuple[Tone, ...]
+    _judges_tone = True
 
     def __init__(self, allowed_tones: Iterable[Tone | str]) -> None:
         allowed = _checked_tones(allowed_tones)
@@ -83,9 +84,6 @@ class ToneValidator(Guard):
         return ValidationError(
             "output", f"Output tone ({self.detect(text)}) not allowed. Allowed tones: {allowed}"
         )
-
-    def _is_output_only(self) -> bool:
-        return True
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {', '.join(self.allowed_tones)}>"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from wordgate._core.fold import Fold
-from wordgate._core.patterns import Patterns
-from wordgate._core.words import SubstringMatcher
+from wordgate._core.guard.words import SubstringMatcher
+from wordgate._core.scan.patterns import Patterns
+from wordgate._core.text.fold import Fold
 from wordgate._tables import load
 from wordgate.guards.base import WordGuard
 from wordgate.guards.entries import check_flags, checked_entries, folded_entries
@@ -20,6 +20,7 @@ class WordFilter(WordGuard):
     __slots__ = ("case_sensitive", "normalize")
     case_sensitive: bool
     normalize: bool
+    _stays_in_line = True
 
     def __init__(
         self, blocked_words: Iterable[str], *, case_sensitive: bool = False, normalize: bool = True

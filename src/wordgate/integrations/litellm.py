@@ -9,8 +9,8 @@ from litellm.integrations.custom_guardrail import CustomGuardrail
 from litellm.types.guardrails import GuardrailEventHooks
 
 from wordgate import ConfigError
-from wordgate._core.body_walk import Unreadable
 from wordgate.gateway import Policy, Rejection
+from wordgate.gateway._native.body_walk import Unreadable
 from wordgate.gateway.routes.common import skip
 from wordgate.integrations.screening import CHAT, EventGate, as_json
 

@@ -7,8 +7,8 @@ for a whole body; a stream may buffer that much for one event, and as much again
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from wordgate._core.body_walk import Unreadable
-from wordgate._core.shape import Shape
+from wordgate.gateway._native.body_walk import Unreadable
+from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.http.messages import Headers, Message, Send, send_rejection
 from wordgate.gateway.http.sniffing import reply_opening

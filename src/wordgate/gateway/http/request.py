@@ -4,7 +4,7 @@ At most `max_request_bytes` and one message are buffered; on a route that is not
 are read first to tell whether the body is JSON.
 """
 
-from wordgate._core.body_walk import Unreadable
+from wordgate.gateway._native.body_walk import Unreadable
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.http.messages import Headers, Message, Receive
 from wordgate.gateway.http.sniffing import SAMPLE_BYTES, could_be_json, opens_like_json

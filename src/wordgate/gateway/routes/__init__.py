@@ -7,7 +7,7 @@ other string is screened. The tests hold them to the official SDKs' type definit
 import re
 from dataclasses import dataclass
 
-from wordgate._core.shape import Shape
+from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.routes import anthropic, common, openai, responses
 
 

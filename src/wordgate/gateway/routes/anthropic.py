@@ -1,6 +1,6 @@
 """Anthropic's Messages API, beta features included."""
 
-from wordgate._core.shape import Effect, Fragment, Reading, Shape, Span
+from wordgate.gateway._native.shape import Effect, Fragment, Reading, Shape, Span
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,

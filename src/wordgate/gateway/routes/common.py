@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wordgate._core.shape import Fragment, Numbers, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Fragment, Numbers, Rank, Reading, Shape, Span
 
 Fields = dict[str, Shape]
 

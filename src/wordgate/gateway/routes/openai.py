@@ -1,6 +1,6 @@
 """OpenAI's chat completions, completions, embeddings, images and speech."""
 
-from wordgate._core.shape import Effect, Fragment, Numbers, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Effect, Fragment, Numbers, Rank, Reading, Shape, Span
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,

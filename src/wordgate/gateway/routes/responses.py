@@ -1,6 +1,6 @@
 """OpenAI's Responses API."""
 
-from wordgate._core.shape import Effect, Fragment, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Effect, Fragment, Rank, Reading, Shape, Span
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,

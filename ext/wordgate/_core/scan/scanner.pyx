@@ -1,0 +1,281 @@
+"""The pipeline that every guard shares: str, codes, prefilter, automaton.
+
+The prefilters mark where a pattern may start. The automaton reads the original text from each
+mark until no prefix that began at a mark is alive, and never reads a character twice. So the
+answer is exact, and the time is linear however much is marked.
+"""
+
+from libc.stdint cimport uint8_t, uintptr_t
+from libc.string cimport memset
+
+from wordgate._core.scan.alphabet cimport DELETED, EXPANDS, INNER, PAYLOAD_SHIFT
+from wordgate._core.scan.automaton cimport Transitions, step
+from wordgate._core.text.fold cimport Fold, Pages, value_at
+from wordgate._core.text.hangul cimport compose
+from wordgate._core.base.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, Plane, lowest_bit, unit_of
+from wordgate._core.scan.patterns cimport Pattern
+from wordgate._core.scan.prefilter cimport Gram, Prefix, is_marked, mark
+from wordgate._core.scan.teddy cimport plan_teddy
+from wordgate._core.text.view cimport char_at, slice_of
+
+cdef enum:
+    DENSE = 48  # with more than one candidate in this many starts, the lanes take a second look
+    TINY = 4  # characters that the automaton reads sooner than a prefilter starts
+
+cdef enum Route:
+    BY_CODES
+    BY_UNITS
+    BY_IRREGULAR
+
+
+cdef class Scanner:
+    """Finds `patterns`, which are already folded, in text seen through `fold`.
+
+    `boundary` is a character imagined before and after the text. For `aliases` and `wildcard`,
+    see Alphabet. `composes_hangul` suits a fold that decomposes Hangul, if no match can start or
+    end inside a syllable: the prefilter then reads whole syllables, and only jamo are irregular.
+    """
+
+    def __cinit__(
+        self,
+        Fold fold,
+        Patterns patterns,
+        *,
+        dict aliases=None,
+        wildcard=None,
+        boundary=None,
+        bint composes_hangul=False,
+    ):
+        self.arena = Arena()
+        self.alphabet = Alphabet(fold, patterns, aliases or {}, wildcard, composes_hangul)
+        self.automaton = Automaton(patterns, self.alphabet.size)
+        self.states = self.automaton.transitions.states
+        self.reach = max(1U, min(patterns.longest, <uint32_t>REACH))
+        self.ring_size = 1
+        while self.ring_size < patterns.longest:
+            self.ring_size *= 2
+        if boundary is not None:
+            self.is_bounded = True
+            self.boundary = value_at(self.alphabet.cells, ord(boundary)) >> PAYLOAD_SHIFT
+            self.first_state = step(&self.automaton.transitions, 0, self.boundary)
+        self.build_prefilters(patterns)
+
+    cdef int build_prefilters(self, Patterns patterns) except -1:
+        cdef Arena scratch = Arena()
+        cdef Prefix* prefixes = <Prefix*>scratch.take(patterns.count, sizeof(Prefix))
+        cdef Gram* grams = <Gram*>scratch.take(patterns.count, sizeof(Gram))
+        cdef size_t index, count = 0, gram_count = 0, state_bound = 1
+        cdef const Pattern* pattern
+        cdef const uint32_t* symbols
+        cdef Route route
+        for index in range(patterns.count):
+            pattern = &patterns.items[index]
+            symbols = patterns.symbols + pattern.start
+            route = encode_prefix(self.alphabet, symbols, pattern.length, &prefixes[count])
+            if route == BY_CODES:
+                state_bound += prefixes[count].length - 1
+                count += 1
+            elif route == BY_UNITS:
+                grams[gram_count] = gram_of(self.alphabet, symbols, pattern.length)
+                gram_count += 1
+        if gram_count:
+            self.syllables = Syllables()
+            self.syllables.build(grams, gram_count)
+        if count:
+            plan_teddy(&self.teddy, prefixes, count, self.arena)
+            self.lanes = Lanes()
+            state_bound = min(state_bound, self.automaton.size)
+            self.lanes.build(prefixes, count, state_bound, self.alphabet, self.is_bounded)
+        return 0
+
+    cdef uint32_t advance(self, Scan* scan) noexcept nogil:
+        """Reads to the end of the next match and returns its longest output, or 0 at the end."""
+        cdef Transitions transitions = self.automaton.transitions
+        cdef Pages cells = self.alphabet.cells
+        cdef uint32_t state = scan.walk.state, output = 0, symbol, cell
+        cdef Py_ssize_t position = scan.position
+        cdef size_t unmarked = scan.unmarked
+        cdef const uint32_t* expansion = scan.expansion
+        cdef const uint32_t* expansion_end = scan.expansion_end
+
+        while not output:
+            if expansion != expansion_end:
+                symbol = expansion[0]
+                expansion += 1
+            elif position < scan.text.length:
+                if position >= scan.block_end:
+                    mark_block(self, scan, position)
+                    if not (state or scan.has_marks):
+                        position = scan.block_end
+                        continue
+                if is_marked(scan.marks, position - scan.block_start):
+                    unmarked = 0
+                elif transitions.states[state].depth > unmarked:
+                    unmarked += 1
+                else:
+                    position, state, unmarked = find_mark(self, scan, position), 0, 0
+                    if position == scan.text.length:
+                        continue
+                cell = value_at(cells, char_at(&scan.text, position))
+                position += 1
+                symbol = cell >> PAYLOAD_SHIFT
+                if cell & EXPANDS:
+                    expansion = self.alphabet.rows + symbol + 1
+                    expansion_end = expansion + self.alphabet.rows[symbol]
+                    continue
+            elif position == scan.text.length and scan.is_last and self.is_bounded:
+                symbol = self.boundary
+                position += 1
+            else:
+                break
+            if scan.walk.origins:
+                scan.walk.origins[scan.walk.symbols & scan.walk.origin_mask] = (
+                    scan.walk.offset + position - 1
+                )
+                scan.walk.symbols += 1
+            state = step(&transitions, state, symbol)
+            output = transitions.states[state].output
+
+        scan.walk.state, scan.position, scan.unmarked = state, position, unmarked
+        scan.expansion, scan.expansion_end = expansion, expansion_end
+        return output
+
+    cdef Py_ssize_t next_mark(self, Scan* scan, Py_ssize_t position) noexcept nogil:
+        """The first marked character from `position` on, or the text's length."""
+        return find_mark(self, scan, position)
+
+
+cdef Route encode_prefix(
+    Alphabet alphabet, const uint32_t* symbols, uint32_t length, Prefix* prefix
+) noexcept:
+    cdef Route route = BY_CODES
+    prefix.length = min(length, <uint32_t>REACH)
+    for at in range(prefix.length):
+        prefix.codes[at] = alphabet.codes[symbols[at]]
+        if prefix.codes[at] == IRREGULAR:
+            return BY_IRREGULAR
+        if symbols[at] and not prefix.codes[at]:
+            route = BY_UNITS
+    return route
+
+
+cdef Gram gram_of(Alphabet alphabet, const uint32_t* symbols, uint32_t length) noexcept:
+    cdef Gram gram
+    cdef uint32_t symbol, point = 0, composed
+    gram.length = 0
+    for symbol in symbols[:length]:
+        composed = compose(point, alphabet.letters[symbol]) if alphabet.composes_hangul else 0
+        if not composed:
+            if gram.length == GRAM:
+                break
+            gram.length += 1
+        point = composed or alphabet.letters[symbol]
+        gram.units[gram.length - 1] = unit_of(point, alphabet.codes[symbol])
+    return gram
+
+
+cdef inline Py_ssize_t find_mark(Scanner scanner, Scan* scan, Py_ssize_t position) noexcept nogil:
+    cdef uint64_t bits
+    cdef size_t at
+    while position < scan.text.length:
+        if position >= scan.block_end:
+            mark_block(scanner, scan, position)
+        while scan.has_marks and position < scan.block_end:
+            at = position - scan.block_start
+            bits = scan.marks[at >> 6] >> (at & 63)
+            if not bits:
+                position += 64 - (at & 63)
+            elif position + lowest_bit(bits) < scan.block_end:
+                return position + lowest_bit(bits)
+            else:
+                break
+        position = scan.block_end
+    return scan.text.length
+
+
+cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
+    cdef Plane buffer
+    cdef uint64_t[BITMAP_WORDS] irregular
+    cdef Py_ssize_t left = scan.text.length - start
+    cdef Py_ssize_t count = left
+    if count > BLOCK:  # end on a cache line, so that the next block's loads do not straddle two
+        count = BLOCK - (<uintptr_t>scan.text.data // scan.text.kind + start) % 64
+    cdef Text text = slice_of(&scan.text, start, start + min(left, count + REACH))
+    # What follows the text is unknown, or a boundary that no prefilter sees.
+    cdef bint open_ended = text.length == left and (scanner.is_bounded or not scan.is_last)
+    scan.block_start, scan.block_end = start, start + count
+    if left <= TINY or open_ended and left < scanner.reach:
+        scan.marks[0], scan.has_marks = <uint64_t>-1, True
+        return
+
+    cdef const uint8_t* codes = text.data
+    cdef bint has_irregular = False
+    if not (text.is_ascii and scanner.alphabet.tables.keeps_ascii):
+        has_irregular = scanner.alphabet.encode(&text, buffer.bytes, irregular)
+        codes = buffer.bytes
+
+    cdef size_t found = 0
+    cdef bint use_lanes = scanner.lanes is not None
+    if scanner.teddy.kernel:
+        scan.marks[(text.length - 1) >> 6] = 0
+        found = scanner.teddy.kernel(scanner.teddy.tables, codes, count, text.length, scan.marks)
+        use_lanes = found > <size_t>count // DENSE + 2
+    if use_lanes or not scanner.teddy.kernel:
+        memset(scan.marks, 0, (text.length + 63) // 64 * sizeof(uint64_t))
+    if use_lanes:
+        found = scanner.lanes.mark_starts(codes, text.length, scan.marks)
+    if scanner.syllables is not None and text.kind > 1:
+        found += scanner.syllables.mark_starts(&text, codes, scan.marks)
+    if has_irregular:
+        mark_irregular(scanner, &text, irregular, scan.marks)
+    if open_ended:
+        mark_before(scanner, &text, text.length, 0, scan.marks)
+    scan.has_marks = found or has_irregular or open_ended
+
+
+cdef void mark_irregular(
+    Scanner scanner, const Text* text, const uint64_t* irregular, uint64_t* marks
+) noexcept nogil:
+    cdef Py_ssize_t word, index, floor = 0
+    cdef uint64_t bits
+    for word in range((text.length + 63) // 64):
+        bits = irregular[word] & ~harmless(scanner, text, word * 64, irregular[word])
+        marks[word] |= bits
+        while bits:
+            index = word * 64 + lowest_bit(bits)
+            bits &= bits - 1
+            mark_before(scanner, text, index, floor, marks)
+            floor = index + 1
+
+
+cdef inline uint64_t harmless(
+    Scanner scanner, const Text* text, Py_ssize_t first, uint64_t irregular
+) noexcept nogil:
+    """The deleted characters whose neighbours no pattern joins, such as most marks in Hindi."""
+    cdef Pages cells = scanner.alphabet.cells
+    cdef uint64_t found = 0
+    cdef uint8_t before, after
+    cdef Py_ssize_t index
+    while irregular:
+        index = first + lowest_bit(irregular)
+        irregular &= irregular - 1
+        # At an edge it is its own neighbour, and an irregular neighbour joins anything.
+        before = <uint8_t>value_at(cells, char_at(text, max(index - 1, 0)))
+        after = <uint8_t>value_at(cells, char_at(text, min(index + 1, text.length - 1)))
+        found |= <uint64_t>(
+            (value_at(cells, char_at(text, index)) == DELETED)
+            > scanner.alphabet.joins[before << 8 | after]
+        ) << (index - first)
+    return found
+
+
+cdef inline void mark_before(
+    Scanner scanner, const Text* text, Py_ssize_t index, Py_ssize_t floor, uint64_t* marks
+) noexcept nogil:
+    """Marks the starts, from `floor` on, that a prefilter could not judge without `index`."""
+    floor = max(floor, index + 1 - scanner.reach)
+    while index > floor:
+        index -= 1
+        mark(marks, index)
+        if not value_at(scanner.alphabet.cells, char_at(text, index)) & (INNER | EXPANDS):
+            break

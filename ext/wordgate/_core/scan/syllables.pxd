@@ -1,0 +1,20 @@
+from libc.stdint cimport uint8_t, uint64_t
+
+from wordgate._core.base.kernels cimport SplitKernel, UnitKernel
+from wordgate._core.base.memory cimport Arena
+from wordgate._core.scan.prefilter cimport Gram
+from wordgate._core.text.view cimport Text
+
+
+cdef class Syllables:
+    cdef Arena arena
+    cdef SplitKernel split
+    cdef UnitKernel kernel
+    cdef const void* tables
+    cdef uint64_t* bloom
+    cdef int bloom_shift
+
+    cdef int build(self, const Gram* grams, size_t count) except -1
+    cdef size_t mark_starts(
+        self, const Text* text, const uint8_t* codes, uint64_t* marks
+    ) noexcept nogil

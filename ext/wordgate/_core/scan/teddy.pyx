@@ -1,0 +1,215 @@
+"""Fills the tables of the Teddy kernels, if the list is small enough for one to pay.
+
+Patterns share buckets. The `letters` kernel probes each of a start's first codes; `pairs` probes
+hashes of two, which keeps a fuller bucket selective; `syllables` probes the bytes of units. The
+choice rests on an estimate made from the list alone.
+"""
+
+from libc.math cimport sqrt
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
+
+from wordgate._core.base.kernels cimport MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW, Backend, selected
+
+cdef enum:
+    MAX_PATTERNS = 4000
+    BISECTIONS = 10
+
+cdef enum Kernel:
+    LETTERS
+    PAIRS
+    SYLLABLES
+
+# Nanoseconds, measured on Zen 5. Only their ratios matter.
+cdef double LANES_PER_CHAR = 0.28
+cdef double GRAMS_PER_CHAR = 0.45
+cdef double[3] PER_VECTOR = [1.0, 1.8, 1.2]  # by kernel
+cdef double[3] PER_GROUP = [0, 1.5, 1.0]
+cdef double[3] PER_CANDIDATE = [25, 9, 9]  # lower where the estimate of what passes runs high
+cdef double SECOND_LOOK = 6  # when the first four letters pass
+cdef double SPACE_EXCESS = 6
+cdef double UNFIT = 500
+
+
+cdef struct Design:
+    const Backend* backend
+    TeddyTables* tables
+    Kernel kernel
+    int groups
+    double threshold  # the most that one bucket may cost
+    double cost  # a character
+
+
+# For each probe, the table indices that a bucket allows; none means that it allows all.
+cdef struct Bucket:
+    uint64_t allowed[PROBES]
+    int counts[PROBES]
+    int length  # of its shortest prefix
+
+
+cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1:
+    cdef Design best = blank_design(LANES_PER_CHAR, arena)
+    if best.backend.letters == NULL or count > MAX_PATTERNS:
+        return 0
+    cdef const Prefix* prefix
+    keys = set()
+    for index in range(count):
+        prefix = &prefixes[index]
+        keys.add(key_of(prefix.codes, prefix.length, key_mask(best.backend, PAIRS)))
+    ordered = in_order(keys)
+    consider(&best, LETTERS, 1, ordered)
+    consider(&best, PAIRS, MAX_GROUPS, ordered)
+    teddy.tables = finish(&best, ordered)
+    if teddy.tables:
+        teddy.kernel = best.backend.letters if best.kernel == LETTERS else best.backend.pairs
+    return 0
+
+
+cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena arena) except? NULL:
+    cdef Design best = blank_design(GRAMS_PER_CHAR, arena)
+    if count > MAX_PATTERNS:
+        return NULL
+    cdef const Gram* gram
+    keys = set()
+    for index in range(count):
+        gram = &grams[index]
+        # Every processor with kernels is little-endian: the low byte comes first.
+        keys.add(key_of(<uint8_t*>gram.units, 2 * gram.length, key_mask(best.backend, SYLLABLES)))
+    ordered = in_order(keys)
+    consider(&best, SYLLABLES, MAX_GROUPS, ordered)
+    return finish(&best, ordered)
+
+
+cdef Design blank_design(double cost_to_beat, Arena arena) except *:
+    cdef TeddyTables* tables = <TeddyTables*>arena.take(1, sizeof(TeddyTables))
+    for index in range(selected().table_size):
+        tables.mix[index] = (index * 37 + 11) % selected().table_size
+    return Design(selected(), tables, LETTERS, 0, 0, cost_to_beat)
+
+
+cdef inline int key_mask(const Backend* backend, Kernel kernel) noexcept:
+    """The bits of a byte that a kernel looks at: for a code, never the one that holds its case."""
+    return (backend.table_size if kernel == SYLLABLES else min(backend.table_size, 32)) - 1
+
+
+cdef bytes key_of(const uint8_t* start, int length, int mask):
+    cdef uint8_t[WINDOW] key
+    length = min(length, <int>WINDOW)
+    for at in range(length):
+        key[at] = start[at] & mask
+    return key[:length]
+
+
+cdef list in_order(set keys):
+    """Shortest first, and otherwise sorted, so that neighbours make selective buckets."""
+    return sorted(sorted(keys), key=len)
+
+
+cdef int consider(Design* best, Kernel kernel, int max_groups, list keys) except -1:
+    cdef Design design = best[0]
+    design.kernel = kernel
+    for groups in range(1, max_groups + 1):
+        design.groups = groups
+        design.cost = PER_VECTOR[<int>kernel] + PER_GROUP[<int>kernel] * design.groups
+        design.cost /= design.backend.width
+        if design.cost >= best.cost:
+            break
+        design.threshold = lowest_threshold(&design, keys)
+        design.cost += deal(&design, keys, design.threshold, False)
+        if design.cost < best.cost:
+            best[0] = design
+    return 0
+
+
+cdef const TeddyTables* finish(const Design* design, list keys) except? NULL:
+    if not design.groups:
+        return NULL
+    design.tables.groups = design.groups
+    deal(design, keys, design.threshold, True)
+    return design.tables
+
+
+cdef double lowest_threshold(const Design* design, list keys) except -1:
+    """The lowest cost per bucket at which the keys fit."""
+    cdef double low = 1e-7, high = UNFIT, middle
+    for _ in range(BISECTIONS):
+        middle = sqrt(low * high)
+        if deal(design, keys, middle, False) < UNFIT:
+            high = middle
+        else:
+            low = middle
+    return high
+
+
+cdef double deal(const Design* design, list keys, double threshold, bint write) except -1:
+    """Fills buckets in turn up to `threshold`. Returns the cost a character of what passes."""
+    cdef Bucket bucket, fuller
+    cdef int number = 0
+    cdef double total = 0
+    cdef bytes key
+    memset(&bucket, 0, sizeof(Bucket))
+    for key in keys:
+        fuller = bucket
+        add_key(design, &fuller, key, len(key))
+        if bucket.length and bucket_cost(design, &fuller) > threshold:
+            total += bucket_cost(design, &bucket)
+            if write:
+                write_bucket(design, &bucket, number)
+            number += 1
+            if number == 8 * design.groups:
+                return UNFIT
+            memset(&fuller, 0, sizeof(Bucket))
+            add_key(design, &fuller, key, len(key))
+        bucket = fuller
+    if write:
+        write_bucket(design, &bucket, number)
+    return total + bucket_cost(design, &bucket)
+
+
+cdef inline void allow(Bucket* bucket, int probe, int index) noexcept:
+    bucket.counts[probe] += not bucket.allowed[probe] >> index & 1
+    bucket.allowed[probe] |= <uint64_t>1 << index
+
+
+cdef void add_key(const Design* design, Bucket* bucket, const uint8_t* key, int length) noexcept:
+    cdef const uint8_t* mix = design.tables.mix
+    cdef int at
+    bucket.length = bucket.length or length  # keys come shortest first
+    allow(bucket, 0, key[0])
+    for at in range(1, bucket.length):
+        if design.kernel != PAIRS:
+            allow(bucket, at, key[at])
+            continue
+        allow(bucket, at, mix[key[at - 1]] ^ key[at])
+        if 2 <= at < PROBES - WINDOW + 2:
+            allow(bucket, WINDOW + at - 2, mix[key[at - 2]] ^ key[at])
+
+
+cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
+    # Text is not uniform: an index taken from a word is hit more often than one in table_size.
+    cdef bint wide = design.backend.table_size > 16
+    cdef double per_letter = 1 / 15.0 if wide else 1 / 11.0
+    cdef double per_hash = 1 / 36.0 if wide else 1 / 13.0
+    # Key 0 is a space, which starts every pattern of a whole word and is much of any text.
+    cdef double passing = SPACE_EXCESS if bucket.allowed[0] & 1 else 1, cost = 0
+    cdef bint is_letter
+    cdef int probe
+    for probe in range(PROBES):
+        if design.kernel == LETTERS and probe == 4:
+            cost = passing * SECOND_LOOK
+        if bucket.counts[probe]:
+            is_letter = design.kernel == LETTERS or design.kernel == PAIRS and probe == 0
+            passing *= min(1.0, bucket.counts[probe] * (per_letter if is_letter else per_hash))
+    return cost + passing * PER_CANDIDATE[<int>design.kernel]
+
+
+cdef void write_bucket(const Design* design, const Bucket* bucket, int number) noexcept:
+    cdef int probe, index
+    # Where a kernel indexes by the byte itself, the keys repeat through the table.
+    cdef int mask = TABLE_BYTES - 1
+    if design.kernel != PAIRS:
+        mask = key_mask(design.backend, design.kernel)
+    for probe in range(PROBES):
+        for index in range(TABLE_BYTES):
+            if not bucket.counts[probe] or bucket.allowed[probe] >> (index & mask) & 1:
+                design.tables.buckets[number // 8][probe][index] |= 1 << number % 8

@@ -1,0 +1,1 @@
+"""Raw memory, and the choice of vector kernels."""

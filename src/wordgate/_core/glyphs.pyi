@@ -1,9 +1,0 @@
-from typing import final
-
-from typing_extensions import Self
-
-from wordgate._core.fold import Fold
-
-@final
-class Characters:
-    def __new__(cls, pieces: Fold, outline: Fold, traits: bytes, looks: bytes) -> Self: ...

@@ -1,0 +1,20 @@
+from collections.abc import Iterable
+from typing import final
+
+from typing_extensions import Self
+
+from wordgate._core.guard.matcher import Matcher
+from wordgate._core.guard.words import WHITESPACE as WHITESPACE
+from wordgate._core.text.fold import Fold
+
+WORD_CHARACTERS: str
+OTHER: str
+
+@final
+class ToneRules:
+    def __new__(cls, fold: Fold, keywords_by_tone: Iterable[Iterable[str]]) -> Self: ...
+    def detect(self, string: str) -> int: ...
+
+@final
+class ToneMatcher(Matcher):
+    def __new__(cls, rules: ToneRules, allowed: Iterable[int]) -> Self: ...

@@ -1,0 +1,1 @@
+"""KeywordFilter's rule and its prefilter."""

@@ -1,0 +1,1 @@
+"""The scanner: prefilters in front of an Aho-Corasick automaton."""

@@ -1,0 +1,1 @@
+"""Reading a str in place, and folding its characters."""

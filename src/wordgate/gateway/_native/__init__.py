@@ -1,0 +1,1 @@
+"""The gateway's compiled code: it walks JSON and frames events, and knows no provider."""
