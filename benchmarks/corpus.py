@@ -1,7 +1,7 @@
 """The texts and word lists that are timed. Every choice is seeded, so runs are comparable.
 
-A folder may supply `texts/{chat,ru,zh,ko,hi,fr,code}.txt` and `words/{en,ru,zh,ko,hi,fr}.txt`.
-What it lacks is made from the word frequencies in the `wordfreq` package.
+A folder may supply `texts/NAME.txt` and `words/LANGUAGE.txt`, for the names and languages in KINDS.
+Prose that it lacks is made from the word frequencies in the `wordfreq` package.
 """
 
 import random
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import wordfreq
 
+from .machine_text import MACHINE_TEXT, machine_lines
 from .peers import automaton_of
 
 # Kind of text: the file it is read from, and the language of the lists run against it.
@@ -25,7 +26,11 @@ KINDS = {
     "hindi": ("hi", "hi"),
     "french": ("fr", "fr"),
     "code": ("code", "en"),
+    **{kind: (kind, "en") for kind in MACHINE_TEXT},
 }
+MACHINE_KINDS = tuple(MACHINE_TEXT)
+# The kinds of a group share their lists, since a peer can take many seconds to build one.
+SHARING_LISTS = (("ascii", "curly", "emoji"), ("numbers", "headers", "log", "json"))
 # A processor learns a repeated text by heart, so each pass reads many.
 TEXTS_A_PASS = {100: 2000, 2000: 300, 100_000: 20}
 ENGLISH_DICTIONARY = Path("/usr/share/dict/american-english-huge")
@@ -58,9 +63,7 @@ class Corpus:
 
     def _lines(self, kind: str) -> list[str]:
         name, language = KINDS[kind]
-        lines = self._supplied(f"texts/{name}.txt") or (
-            source_code() if kind == "code" else sentences(language)
-        )
+        lines = self._supplied(f"texts/{name}.txt") or default_lines(kind)
         if language == "en":
             lines = [line.encode("ascii", "ignore").decode() for line in lines]
         return [line.translate(CURLY) for line in lines] if kind == "curly" else lines
@@ -83,8 +86,8 @@ class Corpus:
 
     def _entries(self, kind: str, size: int | str) -> tuple[str, ...]:
         """A list with no entry that occurs in texts of this kind. A size is a count or "real"."""
-        if KINDS[kind][0] == "chat" and kind != "ascii":
-            return self.entries("ascii", size)
+        if kind != group_of(kind)[0]:
+            return self.entries(group_of(kind)[0], size)
         if size != "real" and size > 50:
             return tuple(self.absent_words(kind)[:size])
         supplied = self._supplied(f"words/{KINDS[kind][1]}.txt")
@@ -95,10 +98,20 @@ class Corpus:
         return self._absent(kind, dictionary(KINDS[kind][1]))
 
     def _absent(self, kind: str, words: list[str]) -> list[str]:
-        text = "\n".join(self.lines(kind)).lower()
+        text = "\n".join(line for member in group_of(kind) for line in self.lines(member)).lower()
         forms = "\n".join([text, *(unicodedata.normalize(f, text) for f in ("NFKC", "NFKD"))])
         present = {word for _, word in automaton_of(word.lower() for word in words).iter(forms)}
         return [word for word in words if word.lower() not in present]
+
+
+def group_of(kind: str) -> tuple[str, ...]:
+    return next((group for group in SHARING_LISTS if kind in group), (kind,))
+
+
+def default_lines(kind: str) -> list[str]:
+    if kind in MACHINE_TEXT:
+        return machine_lines(kind)
+    return source_code() if kind == "code" else sentences(KINDS[kind][1])
 
 
 @cache

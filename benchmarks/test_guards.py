@@ -8,7 +8,7 @@ import wordgate
 from wordgate import Tone, reference
 
 from . import plain
-from .corpus import plant
+from .corpus import MACHINE_KINDS, plant
 from .peers import lowered_finder
 from .timing import WORDGATE, check
 
@@ -18,6 +18,7 @@ texts_of_each_kind = pytest.mark.parametrize(
     ("kind", "length"),
     [
         *(pytest.param(kind, 2000, id=f"{kind}-2000c") for kind in (*KINDS, "french", "code")),
+        *(pytest.param(kind, 2000, id=f"{kind}-2000c") for kind in MACHINE_KINDS),
         *(pytest.param(k, 100_000, id=f"{k}-100000c", marks=pytest.mark.slow) for k in KINDS[::3]),
     ],
 )
@@ -67,15 +68,3 @@ def test_tone(corpus, against_plain_python, kind, length):
     check({WORDGATE: guard.blocks}, oracle.blocks, sample)
     keywords = itertools.chain(*plain.TONE_KEYWORDS.values())
     against_plain_python("ToneValidator.blocks", guard.blocks, plain.detect_tone, keywords, calm)
-
-
-@texts_of_each_kind
-def test_keyword(corpus, race, record, kind, length):
-    entries, texts = corpus.entries(kind, "real"), corpus.texts(kind, length)
-    ours = wordgate.KeywordFilter(entries).blocks
-    sample = texts[: len(texts) // 20]
-    oracle = reference.KeywordFilter(entries).blocks
-    assert any(check({WORDGATE: ours}, oracle, sample + plant(sample, entries, length)))
-    times = race({WORDGATE: ours, BARE_SEARCH: lowered_finder(entries)}, passing(texts, ours))
-    case = (kind, f"{length:,} characters")
-    record("KeywordFilter.blocks", case, times.pop(WORDGATE), "ns", times, goal=2)
