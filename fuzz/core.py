@@ -84,6 +84,12 @@ def check_stream(guard, text, step, blocked, first_match):
     assert text[:first_match].startswith("".join(released)), "the stream released part of a match"
 
 
+def check_mask_stream(guard, text, step):
+    stream = guard.mask_stream()
+    pieces = [stream.feed(text[start : start + step]) for start in range(0, len(text), step)]
+    assert "".join(pieces) + stream.close() == guard.mask(text)
+
+
 @lru_cache(maxsize=64)  # most mutations change only the text
 def guard_and_oracle(options, choice, entries):
     backends = kernels.available()
@@ -96,10 +102,8 @@ def compare(guard, oracle, text, step):
     if isinstance(guard, wordgate.WordGuard):
         matches = oracle.find(text)
         assert guard.find(text) == matches
-        masked = list(text)
-        for _, start, end in matches:
-            masked[start:end] = "*" * (end - start)
-        assert guard.mask(text) == "".join(masked)
+        assert guard.mask(text) == oracle.mask(text)
+        check_mask_stream(guard, text, step)
         blocked, first_match = bool(matches), matches[0][1] if matches else len(text)
     else:
         assert guard.detect(text).value == oracle.detect(text)

@@ -1,7 +1,7 @@
 """The errors that wordgate raises."""
 
 
-class ValidationError(Exception):
+class ValidationError(ValueError):
     """A guard's verdict against a text. Nothing in it names or locates an entry."""
 
     def __init__(self, field: str, detail: str) -> None:

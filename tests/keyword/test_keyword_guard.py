@@ -79,7 +79,7 @@ def test_a_stream_releases_no_letter_of_a_word_that_was_cut(chunks):
     with pytest.raises(ValidationError):
         stream.feed(chunks[1])
         stream.close()
-    assert stream._culprit() == "badword"
+    assert stream._first_match()[1] == "badword"
 
 
 @pytest.mark.parametrize("flood", ["e", "\u0301", "\u200b", "*", "3"])

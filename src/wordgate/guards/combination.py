@@ -1,10 +1,13 @@
 """Guards made of guards."""
 
 from collections.abc import Iterable
+from itertools import chain
+from typing import overload
 
 from wordgate._core.guard.combination import CombinedMatcher
-from wordgate.errors import ConfigError, ValidationError
-from wordgate.guards.base import Guard
+from wordgate.errors import ConfigError
+from wordgate.guards.base import Guard, WordGuard
+from wordgate.guards.results import Match
 
 MAX_DEPTH = 64  # each level is a frame on the C stack, and several on Python's
 _NAMES = {True: "all_of", False: "any_of"}
@@ -16,7 +19,11 @@ class Combination(Guard):
     all_must_pass: bool
     guards: tuple[Guard, ...]
 
-    def __init__(self, guards: Iterable[Guard], all_must_pass: bool) -> None:
+    def __new__(cls, guards: tuple[Guard, ...], all_must_pass: bool) -> "Combination":
+        can_mask = all_must_pass and all(isinstance(guard, WordGuard) for guard in guards)
+        return super().__new__(WordCombination if can_mask else cls)
+
+    def __init__(self, guards: tuple[Guard, ...], all_must_pass: bool) -> None:
         name = _NAMES[all_must_pass]
         guards = checked_guards(name, guards)
         if not guards:
@@ -30,6 +37,8 @@ class Combination(Guard):
         super().__init__(
             CombinedMatcher(guards, all_must_pass),
             {"guards": guards, "all_must_pass": all_must_pass},
+            entries=tuple(chain.from_iterable(guard.entries for guard in guards)),
+            members=guards,
             _depth=depth,
             _judges_tone=any(guard._judges_tone for guard in guards),
             _splits_tokens=any(guard._splits_tokens for guard in guards),
@@ -37,13 +46,29 @@ class Combination(Guard):
             all_must_pass=all_must_pass,
         )
 
-    def _error(self, text: str) -> ValidationError:
-        return next(guard for guard in self.guards if guard.blocks(text))._error(text)
-
     def __repr__(self) -> str:
         return f"{_NAMES[self.all_must_pass]}({', '.join(map(repr, self.guards))})"
 
 
+class WordCombination(Combination, WordGuard):
+    """`all_of` some word guards, which is a word guard itself."""
+
+    __slots__ = ()
+    guards: tuple[WordGuard, ...]
+
+    def find(self, text: str) -> list[Match]:
+        found = [match for guard in self.guards for match in guard.find(text)]
+        matches: list[Match] = []
+        for match in sorted(found, key=lambda match: (match.start, -match.end)):
+            if not matches or match.start >= matches[-1].end:
+                matches.append(match)
+        return matches
+
+
+@overload
+def all_of(*guards: WordGuard) -> WordGuard: ...
+@overload
+def all_of(*guards: Guard) -> Guard: ...
 def all_of(*guards: Guard) -> Guard:
     """A guard that passes a text if every one of `guards` does."""
     return Combination(guards, all_must_pass=True)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from wordgate import Match
@@ -33,11 +34,19 @@ class WordGuard(ABC):
                 matches.append(Match(self.entries[rank], start, end))
         return matches
 
-    def mask(self, text: str, char: str = "*") -> str:
-        chars = list(text)
-        for _, start, end in self.find(text):
-            chars[start:end] = char * (end - start)
-        return "".join(chars)
+    def mask(self, text: str, char: str = "*", *, replacement: str | None = None) -> str:
+        covered = self.covered(text)
+        pieces = []
+        for is_masked, places in groupby(range(len(text)), covered.__contains__):
+            run = "".join(text[place] for place in places)
+            if is_masked:
+                run = char * len(run) if replacement is None else replacement
+            pieces.append(run)
+        return "".join(pieces)
+
+    def covered(self, text: str) -> set[int]:
+        """The places of the characters that a mask hides."""
+        return {place for start, end, _ in self.occurrences(text) for place in range(start, end)}
 
 
 def _precedence(occurrence: Occurrence) -> tuple[int, int, int]:

@@ -6,13 +6,14 @@ A Matcher never changes once it is built. Whatever a call needs is on its stack 
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uintptr_t
-from libc.string cimport memcpy
+from libc.stdint cimport uint8_t, uintptr_t
 
 from wordgate._core.base.kernels cimport prefetch
-from wordgate._core.base.memory cimport Buffer
-from wordgate._core.guard.spans cimport Span, free_spans, no_spans
-from wordgate._core.text.view cimport char_at, str_from, str_is_compact, view, view_str
+from wordgate._core.guard.masks cimport finish_spans, masked, survey_of
+from wordgate._core.guard.spans cimport (
+    TO_CHOOSE, TO_COVER, TO_SURVEY, Span, begin_spans, free_spans
+)
+from wordgate._core.text.view cimport str_from, str_is_compact, view, view_str
 
 
 cdef extern from "Python.h" nogil:
@@ -32,76 +33,103 @@ cdef extern from *:
     object blank_tuple(PyTypeObject* subclass, Py_ssize_t size)
 
 cdef enum:
-    UNDECIDED = 2  # in a batch: needs the GIL
     LOOK_AHEAD = 8  # texts of a batch whose first characters are being fetched
 
 
 cdef class Cursor:
     """A rule's state in a stream. This one needs the whole text, so it holds all of it."""
 
-    def __cinit__(self):
-        self.rank = -1
+    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset, Spans* spans) except -2:
+        """Takes the chunk at `offset`. Returns the offset before which no further match can start.
 
-    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset) except -2:
-        """Takes the chunk at `offset`. Returns how much of the whole text is safe, or BLOCKED."""
+        At a match it returns BLOCKED or, given `spans`, offers the match to them and reads on.
+        """
         return 0
 
-    cdef bint blocks_at_end(self, const Text* held) except -1:
-        """The verdict if the text ended here. It leaves the cursor able to go on."""
-        return self.guard.matcher.blocks(str_from(held.kind, held.data, held.length))
+    cdef bint blocks_at_end(self, const Text* held, Spans* spans) except -1:
+        """Whether ending the text here would complete a match. It leaves the cursor able to go on.
+
+        Given `spans`, it offers each such match to them and returns False.
+        """
+        self.rank = self.owner.decide(str_from(held.kind, held.data, held.length))
+        return self.rank != CLEAN
 
 
 cdef class Matcher:
     cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
-        """CLEAN, or a position. That is final unless the matcher `needs_confirming`."""
+        """The verdict. If the matcher `needs_confirming`, only CLEAN is final."""
         return 0
 
-    cdef bint confirm(self, string, const Text* text, Py_ssize_t position) except -1:
-        raise TypeError("this guard was never initialised")
-
-    cdef bint blocks(self, string) except -1:
+    cdef Py_ssize_t decide(self, string) except -2:
+        """The final verdict: a rank, or CLEAN."""
         cdef Text text
-        cdef Py_ssize_t position
+        cdef Py_ssize_t verdict
         view(string, &text)
         if is_long(&text):
             with nogil:
-                position = self.propose(&text)
+                verdict = self.propose(&text)
         else:
-            position = self.propose(&text)
-        if position == CLEAN:
-            return False
-        return not self.needs_confirming or self.confirm(string, &text, position)
+            verdict = self.propose(&text)
+        if verdict == NO_MEMORY:
+            raise MemoryError()
+        return verdict
 
     cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
         """Offers every occurrence to `spans`."""
 
-    cdef Cursor cursor(self):
+    cdef Cursor new_cursor(self):
         return Cursor()
 
 
-cdef Matcher UNSET = Matcher()
+cdef class Unset(Matcher):
+    cdef Py_ssize_t decide(self, string) except -2:
+        raise TypeError("this guard was never initialised")
+
+
+cdef Matcher UNSET = Unset()
 UNSET.needs_confirming = True
 
 
 cdef class Checker:
-    """The compiled base of every guard, so that `blocks` goes straight to its matcher."""
+    """The compiled base of every guard, so that `blocks` goes straight to its matcher.
+
+    `entries` is None for a rule that has no list. A combination's ranks are those of its `members`,
+    laid end to end.
+    """
 
     def __cinit__(self):
-        self.matcher = UNSET
+        self.matcher, self.entries, self.members = UNSET, (), ()
 
-    def __init__(self, Matcher matcher not None):
+    def __init__(self, Matcher matcher not None, tuple entries, tuple members not None):
+        cdef Checker member
         # Another thread may be using the old matcher without the GIL.
         if self.matcher is not UNSET:
             raise AttributeError("a guard is immutable")
-        self.matcher = matcher
+        self.rank_count = 0 if members else 1 if entries is None else len(entries)
+        for member in members:
+            self.rank_count += member.rank_count
+        self.matcher, self.entries, self.members = matcher, entries or (), members
 
     def blocks(self, text):
         """Whether this guard rejects `text`."""
-        return self.matcher.blocks(text)
+        return self.matcher.decide(text) != CLEAN
+
+    def _first_match(self, text):
+        """None if `text` passes. Otherwise the guard that objects, and its entry or None."""
+        cdef Py_ssize_t rank = self.matcher.decide(text)
+        return None if rank == CLEAN else self.culprit(rank)
+
+    cdef tuple culprit(self, Py_ssize_t rank):
+        cdef Checker member
+        for member in self.members:
+            if rank < member.rank_count:
+                return member.culprit(rank)
+            rank -= member.rank_count
+        return self, self.entries[rank] if self.entries else None
 
     cdef Cursor cursor(self):
-        cdef Cursor cursor = self.matcher.cursor()
-        cursor.guard = self
+        cdef Cursor cursor = self.matcher.new_cursor()
+        cursor.owner = self.matcher
         return cursor
 
     def _blocks_each(self, list texts, is_missing):
@@ -110,7 +138,6 @@ cdef class Checker:
         cdef PyObject** items = list_items(<PyObject*>texts)
         cdef bytearray result = bytearray(count)
         cdef uint8_t* verdicts = result
-        cdef uint8_t proposed = UNDECIDED if self.matcher.needs_confirming else 1
         cdef Text text
         with nogil:
             for index in range(count):
@@ -119,36 +146,50 @@ cdef class Checker:
                     prefetch(<uintptr_t>items[index + LOOK_AHEAD] + 128)
                 if is_exact_str(items[index]) and str_is_compact(items[index]):
                     view_str(items[index], &text)
-                    verdicts[index] = 0 if self.matcher.propose(&text) == CLEAN else proposed
+                    verdicts[index] = batch_verdict(self.matcher, &text)
                 else:
                     verdicts[index] = UNDECIDED
         for index in range(count):
             if verdicts[index] == UNDECIDED:
                 item = texts[index]
                 verdicts[index] = (
-                    (isinstance(item, str) or not is_missing(item)) and self.matcher.blocks(item)
+                    (isinstance(item, str) or not is_missing(item))
+                    and self.matcher.decide(item) != CLEAN
                 )
         return result
 
-    def _find(self, string, tuple entries, type match_type):
+    def _find(self, string, type match_type):
         cdef Text text
-        cdef Spans spans = no_spans()
+        cdef Spans spans
         cdef Span span
+        begin_spans(&spans, TO_CHOOSE)
         try:
             locate(self.matcher, string, &text, &spans)
             matches = []
             for span in spans.items[:spans.count]:
-                matches.append(new_match(match_type, entries[span.rank], span.start, span.end))
+                matches.append(new_match(match_type, self.entries[span.rank], span.start, span.end))
             return matches
         finally:
             free_spans(&spans)
 
-    def _mask(self, string, Py_UCS4 cover):
+    def _mask(self, string, Py_UCS4 char, str replacement):
         cdef Text text
-        cdef Spans spans = no_spans()
+        cdef Spans spans
+        begin_spans(&spans, TO_COVER)
         try:
             locate(self.matcher, string, &text, &spans)
-            return covered(&text, &spans, cover) if spans.count else string
+            return masked(&text, 0, &spans, char, replacement) if spans.count else string
+        finally:
+            free_spans(&spans)
+
+    def _survey(self, string):
+        """None if `string` passes, or else a Survey of it. It is for word guards."""
+        cdef Text text
+        cdef Spans spans
+        begin_spans(&spans, TO_SURVEY)
+        try:
+            locate(self.matcher, string, &text, &spans)
+            return survey_of(&spans, self.entries)
         finally:
             free_spans(&spans)
 
@@ -174,28 +215,4 @@ cdef int locate(Matcher matcher, string, Text* text, Spans* spans) except -1:
             matcher.locate(text, spans)
     else:
         matcher.locate(text, spans)
-    if spans.out_of_memory:
-        raise MemoryError()
-    return 0
-
-
-cdef str covered(const Text* text, const Spans* spans, uint32_t cover):
-    cdef int kind = text.kind if cover < 1ULL << 8 * text.kind else 4
-    cdef Buffer buffer = Buffer()
-    cdef void* chars = buffer.reserve(text.length, kind)
-    cdef Py_ssize_t index
-    cdef Span span
-    if kind == text.kind:
-        memcpy(chars, text.data, text.length * kind)
-    else:
-        for index in range(text.length):
-            (<uint32_t*>chars)[index] = char_at(text, index)
-    for span in spans.items[:spans.count]:
-        for index in range(span.start, span.end):
-            if kind == 1:
-                (<uint8_t*>chars)[index] = cover
-            elif kind == 2:
-                (<uint16_t*>chars)[index] = cover
-            else:
-                (<uint32_t*>chars)[index] = cover
-    return str_from(kind, chars, text.length)
+    return finish_spans(spans)

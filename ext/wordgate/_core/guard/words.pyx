@@ -4,14 +4,14 @@ cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint32_t
 
-from wordgate._core.scan.automaton cimport shorter_output, step
+from wordgate._core.scan.automaton cimport shorter_output
 from wordgate._core.text.fold cimport Fold, value_at
-from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, Cursor, Matcher
+from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, Cursor, Matcher, is_long
 from wordgate._core.base.memory cimport Buffer
 from wordgate._core.scan.patterns cimport Patterns
 from wordgate._core.scan.scanner cimport Scan, Scanner, Walk, begin, first_walk, origin
-from wordgate._core.guard.spans cimport Span, Spans, offer
-from wordgate._core.text.view cimport Text, char_at, slice_of
+from wordgate._core.guard.spans cimport TO_CHOOSE, Span, Spans, offer
+from wordgate._core.text.view cimport Text, char_at, slice_of, view
 
 # Java's \s, which is all that separates tokens.
 WHITESPACE = dict.fromkeys(" \t\n\v\f\r", " ")
@@ -27,9 +27,18 @@ cdef class SubstringMatcher(Matcher):
         self.scanner = Scanner(fold, patterns)
 
     cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
+        cdef Py_ssize_t last
+        return self.first_occurrence(text, &last)
+
+    cdef inline Py_ssize_t first_occurrence(
+        self, const Text* text, Py_ssize_t* last
+    ) noexcept nogil:
+        """Its rank, or CLEAN. `last` becomes the index of the character that completes it."""
         cdef Scan scan
         begin(&scan, first_walk(self.scanner, NULL), text, True)
-        return scan.position - 1 if self.scanner.advance(&scan) else CLEAN
+        cdef uint32_t output = self.scanner.advance(&scan)
+        last[0] = scan.position - 1
+        return <Py_ssize_t>self.scanner.states[output].rank if output else CLEAN
 
     cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
         cdef Py_ssize_t* origins = <Py_ssize_t*>PyMem_RawMalloc(
@@ -39,26 +48,28 @@ cdef class SubstringMatcher(Matcher):
             spans.out_of_memory = True
             return
         cdef Scan scan
-        cdef Span span
-        cdef Py_ssize_t chosen
         begin(&scan, first_walk(self.scanner, origins), text, True)
-        cdef uint32_t output = self.scanner.advance(&scan)
+        self.offer_all(&scan, spans)
+        PyMem_RawFree(origins)
+
+    cdef inline void offer_all(self, Scan* scan, Spans* spans) noexcept nogil:
+        cdef Span span
+        cdef Py_ssize_t last_start
+        cdef uint32_t output = self.scanner.advance(scan)
         while output:
-            span.end = origin(&scan.walk, 1 + self.margin) + 1
-            chosen = span.end
-            # Past the longest that fits, only those that start in the same character can tie.
+            span.end = last_start = origin(&scan.walk, 1 + self.margin) + 1
             while output:
                 span.start = origin(&scan.walk, self.scanner.states[output].depth - self.margin)
                 span.rank = self.scanner.states[output].rank
-                if span.start > chosen:
+                if span.start > last_start:
                     break
-                if offer(spans, span):
-                    chosen = span.start
+                if not offer(spans, span):
+                    # A shorter one that starts in the same character ties, and may have rank first.
+                    last_start = span.start if spans.purpose == TO_CHOOSE else -1
                 output = shorter_output(self.scanner.states, output)
-            output = self.scanner.advance(&scan)
-        PyMem_RawFree(origins)
+            output = self.scanner.advance(scan)
 
-    cdef Cursor cursor(self):
+    cdef Cursor new_cursor(self):
         return WordCursor(self)
 
 
@@ -81,22 +92,28 @@ cdef class TokenMatcher(SubstringMatcher):
         self.margin = 1
         self.needs_confirming = True
 
-    cdef bint confirm(self, string, const Text* text, Py_ssize_t position) except -1:
-        cdef Text rest = text[0], candidate
-        cdef Py_ssize_t start
-        while position != CLEAN:
+    cdef Py_ssize_t decide(self, string) except -2:
+        cdef Text rest, candidate
+        cdef Py_ssize_t rank, start, end
+        view(string, &rest)
+        while True:
+            if is_long(&rest):
+                with nogil:
+                    rank = self.first_occurrence(&rest, &end)
+            else:
+                rank = self.first_occurrence(&rest, &end)
+            if rank == CLEAN:
+                return CLEAN
             # The space that ended the proposal may be one of several that a character expands to.
-            start = position
+            start = end
             while start and not self.is_space(&rest, start - 1):
                 start -= 1
-            while position < rest.length and not self.is_space(&rest, position):
-                position += 1
-            candidate = slice_of(&rest, start, position)
+            while end < rest.length and not self.is_space(&rest, end):
+                end += 1
+            candidate = slice_of(&rest, start, end)
             if not self.words.isdisjoint(self.fold.apply_to(&candidate).split(" ")):
-                return True
-            rest = slice_of(&rest, position, rest.length)
-            position = self.propose(&rest)
-        return False
+                return rank
+            rest = slice_of(&rest, end, rest.length)
 
     cdef bint is_space(self, const Text* text, Py_ssize_t index) noexcept:
         cdef uint32_t cell = value_at(self.scanner.alphabet.cells, char_at(text, index))
@@ -127,27 +144,29 @@ cdef class WordCursor(Cursor):
             <Py_ssize_t*>self.origins.reserve(matcher.scanner.ring_size, sizeof(Py_ssize_t)),
         )
 
-    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset) except -2:
+    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset, Spans* spans) except -2:
         cdef Scan scan
         self.walk.offset = offset
         begin(&scan, self.walk, text, False)
-        cdef uint32_t output = self.matcher.scanner.advance(&scan)
-        if output:
-            self.rank = self.matcher.scanner.states[output].rank
+        if self.is_blocked(&scan, spans):
             return BLOCKED
         self.walk = scan.walk
+        self.walk.offset += text.length
         cdef size_t depth = self.matcher.scanner.states[self.walk.state].depth
         if depth <= self.matcher.margin:
             return offset + text.length
         return origin(&self.walk, depth - self.matcher.margin)
 
-    cdef bint blocks_at_end(self, const Text* held) except -1:
-        cdef Scanner scanner = self.matcher.scanner
-        if not scanner.is_bounded:
+    cdef bint blocks_at_end(self, const Text* held, Spans* spans) except -1:
+        cdef Scan scan
+        cdef Text nothing = slice_of(held, 0, 0)
+        begin(&scan, self.walk, &nothing, True)
+        return self.is_blocked(&scan, spans)
+
+    cdef inline bint is_blocked(self, Scan* scan, Spans* spans) noexcept:
+        if spans:
+            self.matcher.offer_all(scan, spans)
             return False
-        cdef uint32_t output = scanner.states[
-            step(&scanner.automaton.transitions, self.walk.state, scanner.boundary)
-        ].output
-        if output:
-            self.rank = scanner.states[output].rank
+        cdef uint32_t output = self.matcher.scanner.advance(scan)
+        self.rank = self.matcher.scanner.states[output].rank
         return output != 0

@@ -15,7 +15,7 @@ from wordgate._core.keyword.keyword_rule cimport (
     Occurrence, Search, begin_search, copy_search, first_unsafe, free_search, read_end, read_text,
     restart
 )
-from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, Cursor, Matcher
+from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, NO_MEMORY, Cursor, Matcher
 from wordgate._core.keyword.oddities cimport (
     DIGIT_GROUP, UNSPACED_SHAPE, Oddities, Shapes, is_word_shape, shape_of
 )
@@ -23,7 +23,7 @@ from wordgate._core.scan.patterns cimport Patterns
 from wordgate._core.scan.scanner cimport Scan, Scanner, begin, first_walk
 from wordgate._core.keyword.second_look cimport is_false_alarm
 from wordgate._core.guard.spans cimport Span, Spans, offer
-from wordgate._core.text.view cimport Text, char_at
+from wordgate._core.text.view cimport Text, char_at, str_from, view
 
 from functools import cache
 
@@ -67,7 +67,9 @@ cdef class KeywordMatcher(Matcher):
             begin_search(&search, self.entries, True)
             self.read(&search, text)
             free_search(&search)
-        return search.place >> PIECE_BITS if search.blocked else CLEAN
+        if search.out_of_memory:
+            return NO_MEMORY
+        return search.rank if search.blocked else CLEAN
 
     cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
         cdef Search search
@@ -88,7 +90,7 @@ cdef class KeywordMatcher(Matcher):
         spans.out_of_memory |= search.out_of_memory
         free_search(&search)
 
-    cdef Cursor cursor(self):
+    cdef Cursor new_cursor(self):
         return KeywordCursor(self.entries)
 
     cdef void read(self, Search* search, const Text* text) noexcept nogil:
@@ -225,9 +227,10 @@ cdef class KeywordCursor(Cursor):
     cdef GlyphTrie entries
     cdef Search[2] searches
     cdef int readings
+    cdef list chunks
 
     def __cinit__(self, GlyphTrie entries not None):
-        self.entries = entries
+        self.entries, self.chunks = entries, []
         begin_search(&self.searches[0], entries, False)
         self.readings = 1
 
@@ -235,7 +238,9 @@ cdef class KeywordCursor(Cursor):
         for index in range(self.readings):
             free_search(&self.searches[index])
 
-    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset) except -2:
+    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset, Spans* spans) except -2:
+        if spans:
+            return self.survey(text, offset, spans)
         cdef Py_ssize_t length = offset + text.length, safe = length
         cdef Search* search
         if self.readings == 1 and self.entries.disguises and has_tag(text):
@@ -250,8 +255,14 @@ cdef class KeywordCursor(Cursor):
             safe = min(safe, first_unsafe(search, length))
         return safe
 
-    cdef bint blocks_at_end(self, const Text* held) except -1:
+    cdef bint blocks_at_end(self, const Text* held, Spans* spans) except -1:
         cdef Search ended
+        cdef Text whole
+        if spans:
+            joined = "".join(self.chunks)
+            view(joined, &whole)
+            self.owner.locate(&whole, spans)
+            return False
         for index in range(self.readings):
             copy_search(&ended, &self.searches[index])
             read_end(&ended)
@@ -259,6 +270,11 @@ cdef class KeywordCursor(Cursor):
             if self.is_blocked(&ended):
                 return True
         return False
+
+    cdef Py_ssize_t survey(self, const Text* text, Py_ssize_t offset, Spans* spans) except -2:
+        """A survey waits for the end of the text."""
+        self.chunks.append(str_from(text.kind, text.data, text.length))
+        return 0
 
     cdef bint is_blocked(self, const Search* search) except -1:
         if search.out_of_memory:

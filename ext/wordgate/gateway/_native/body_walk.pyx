@@ -50,7 +50,7 @@ cdef str find_entry(guard, str text):
         stream.close()
     except (ValidationError, ValueError):
         pass
-    return stream._culprit()
+    return (stream._first_match() or (None, None))[1]
 
 
 cdef inline Shape pick_variant(dict members, Shape shape):

@@ -195,7 +195,7 @@ cdef class EventWalker(BodyWalker):
             try:
                 view.feed(text, self.queue_start + len(self.queue))
             except ValidationError:
-                self.record(view.probe, channel.location, view.stream._culprit(), None)
+                self.record(view.probe, channel.location, (view.stream._first_match() or (None, None))[1], None)
             except Exception as error:
                 self.record(view.probe, channel.location, None, error)
         return 0
@@ -232,7 +232,7 @@ cdef class EventWalker(BodyWalker):
                 if view.stream.blocks_if_closed():
                     view.stream.close()
             except ValidationError:
-                self.record(view.probe, channel.location, view.stream._culprit(), None)
+                self.record(view.probe, channel.location, (view.stream._first_match() or (None, None))[1], None)
             except Exception as error:
                 self.record(view.probe, channel.location, None, error)
         return 0
