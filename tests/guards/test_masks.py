@@ -80,14 +80,21 @@ def test_overlapping_matches_are_masked_whole(make):
 
 def test_a_masking_stream_holds_only_what_is_undecided():
     stream = WordFilter(["secret", "retina"]).mask_stream()
-    assert [stream.feed(chunk) for chunk in ("a sec", "ret", "i", "re")] == ["a ", "******", "", "i"]
+    assert [stream.feed(chunk) for chunk in ("a sec", "ret", "i", "re")] == [
+        "a ",
+        "******",
+        "",
+        "i",
+    ]
     assert (stream.held, stream.close(), stream.close()) == (2, "re", "")
     with pytest.raises(ValueError, match="closed"):
         stream.feed("more")
 
 
 def test_all_of_word_guards_finds_and_others_do_not():
-    guard = pickle.loads(pickle.dumps(all_of(ProfanityFilter(["darn"]), WordFilter(["heck", "ar"]))))
+    guard = pickle.loads(
+        pickle.dumps(all_of(ProfanityFilter(["darn"]), WordFilter(["heck", "ar"])))
+    )
     assert guard.find("check darn it") == [("heck", 1, 5), ("darn", 6, 10)]
     for other in (any_of(guard), all_of(guard, ToneValidator.allow_all())):
         assert not hasattr(other, "mask")

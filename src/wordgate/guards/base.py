@@ -56,11 +56,10 @@ class Guard(Checker):
         arguments: dict[str, Any],
         *,
         entries: tuple[str, ...] | None = None,
-        members: tuple[Guard, ...] = (),
         **attributes: object,
     ) -> None:
         """`arguments` are those that build this guard again."""
-        super().__init__(matcher, entries, members)
+        super().__init__(matcher, entries, arguments.get("guards", ()))
         for name, value in {"_arguments": arguments, **attributes}.items():
             object.__setattr__(self, name, value)
 

@@ -38,7 +38,6 @@ class Combination(Guard):
             CombinedMatcher(guards, all_must_pass),
             {"guards": guards, "all_must_pass": all_must_pass},
             entries=tuple(chain.from_iterable(guard.entries for guard in guards)),
-            members=guards,
             _depth=depth,
             _judges_tone=any(guard._judges_tone for guard in guards),
             _splits_tokens=any(guard._splits_tokens for guard in guards),

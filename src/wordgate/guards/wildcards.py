@@ -27,4 +27,6 @@ def parse(entry: str) -> Wildcards:
 
 def _count_letters(stem: str) -> int:
     """Digits count, and so do marks that compose with nothing, such as Hindi's vowel signs."""
-    return sum(unicodedata.category(char)[0] in "LMN" for char in unicodedata.normalize("NFC", stem))
+    return sum(
+        unicodedata.category(char)[0] in "LMN" for char in unicodedata.normalize("NFC", stem)
+    )
