@@ -13,9 +13,11 @@ from wordgate.guards.profanity import ProfanityFilter
 from wordgate.guards.results import Match, Result
 from wordgate.guards.tone import Tone, ToneValidator
 from wordgate.guards.word_filter import WordFilter
+from wordgate.lists.entry import Entry
 
 __all__ = [
     "ConfigError",
+    "Entry",
     "Guard",
     "KeywordFilter",
     "Match",

@@ -7,9 +7,9 @@ from typing import Any
 
 from wordgate._core.text.fold import Fold
 from wordgate.errors import ConfigError
+from wordgate.lists.entry import MAX_ENTRY_LENGTH, Entry
 
 MAX_ENTRIES = 1_000_000
-MAX_ENTRY_LENGTH = 1024
 MAX_LIST_LENGTH = 32 << 20
 
 
@@ -24,7 +24,7 @@ def checked_entries(name: str, words: Iterable[str]) -> tuple[str, ...]:
     remaining = iter(words)
     # In batches: each check is then one C loop, and an endless iterable is still refused early.
     while batch := list(islice(remaining, 1024)):
-        if set(map(type, batch)) != {str} or max(map(len, batch)) > MAX_ENTRY_LENGTH:
+        if not set(map(type, batch)) <= {str, Entry} or max(map(len, batch)) > MAX_ENTRY_LENGTH:
             batch = list(_each_checked(name, batch, len(entries)))
         entries += batch
         total += sum(map(len, batch))
@@ -43,8 +43,8 @@ def _each_checked(name: str, batch: Iterable[object], first_index: int) -> Itera
             raise ConfigError(
                 f"{name}[{index}] passes the limit of {MAX_ENTRY_LENGTH:,} characters an entry"
             )
-        # The core takes no subclass, such as NumPy's; `str()` would give an enum member's name.
-        yield str.__str__(entry)
+        # Other subclasses, such as NumPy's, are made plain. `str()` would give an enum's name.
+        yield entry if isinstance(entry, Entry) else str.__str__(entry)
 
 
 def folded_entries(name: str, entries: Iterable[str], fold: Fold) -> list[str]:

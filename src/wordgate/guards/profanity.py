@@ -34,7 +34,7 @@ class ProfanityFilter(WordGuard):
         custom = checked_entries("custom_bad_words", custom_bad_words)
         entries = custom + BUILT_IN_WORDS
         fold = load("unmarked" if case_sensitive else "unmarked_caseless")
-        folded = folded_entries("custom_bad_words", entries, fold)
+        folded = folded_entries("custom_bad_words", map(str, entries), fold)
         _warn_of_phrases(folded)
         words = frozenset(folded)
         super().__init__(
@@ -54,8 +54,8 @@ class ProfanityFilter(WordGuard):
 
 
 def _warn_of_phrases(folded: list[str]) -> None:
-    phrases = [index for index, word in enumerate(folded) if not is_token(word)]
-    if phrases:
+    if not is_token("".join(folded)):
+        phrases = [index for index, word in enumerate(folded) if not is_token(word)]
         others = f" and {len(phrases) - 1} more" if len(phrases) > 1 else ""
         warnings.warn(
             f"custom_bad_words[{phrases[0]}]{others}: an entry with whitespace never matches a "

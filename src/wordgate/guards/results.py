@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from wordgate.errors import ValidationError
+from wordgate.lists.entry import category_of
 
 
 class Match(NamedTuple):
@@ -11,6 +12,11 @@ class Match(NamedTuple):
     entry: str
     start: int
     end: int
+
+    @property
+    def category(self) -> str | None:
+        """That of the entry, if it is an `Entry`."""
+        return category_of(self.entry)
 
 
 class Result:
