@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Seeded, so that a run can be repeated. HYPOTHESIS_PROFILE=thorough searches afresh, for longer.
+# `quick` tries the same examples in every run. The others are for scripts/test-fresh.
 settings.register_profile(
     "quick",
     max_examples=100,
@@ -14,9 +14,10 @@ settings.register_profile(
     database=None,
     suppress_health_check=list(HealthCheck),
 )
-settings.register_profile(
-    "thorough", settings.get_profile("quick"), max_examples=5000, derandomize=False
-)
+for name, examples in (("fresh", 1000), ("thorough", 5000)):
+    settings.register_profile(
+        name, settings.get_profile("quick"), max_examples=examples, derandomize=False
+    )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -50,7 +50,7 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
     cond ascii = equal(page | half, splat(0));
     vec code = tables->keeps_ascii ? low : lookup128(tables->codes, low);
     uint64_t busy = 0;
-    /* Where a lookup is one instruction, this branch costs more than it saves. */
+    /* All-ASCII vectors skip the rest, unless lookups are cheaper than a mispredicted branch. */
     if (TABLE_SIZE == 64 || bits(~ascii)) {
         if (kind == 1) {
             code = blend(ascii, code, lookup128(tables->codes + 128, low));
@@ -59,7 +59,7 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
             vec other = blend(is_hot, lookup128(tables->codes + *hot, low), splat(0));
             code = blend(ascii, code, other);
             if (bits(~(ascii | is_hot))) {
-                /* U+3000-300F end the sentences of Chinese and Japanese, in a page often busy. */
+                /* Chinese and Japanese stops (U+3000-300F) are too common to settle one by one. */
                 cond stops = equal((page ^ splat(0x30)) | (low & splat(0xF0)), splat(0));
                 code = blend(stops, lookup16(tables->codes + 0x3000, low), code);
                 busy = bits(is_busy(tables, page) & ~(ascii | is_hot | stops));
@@ -70,7 +70,7 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
     uint64_t irregular = bits(equal(code, splat(WG_IRREGULAR)));
     if (!busy)
         return irregular;
-    /* The text is in another script than was expected. */
+    /* So many characters outside the hot block mean that the text is in another script. */
     uint32_t first = point_at(text, kind, wg_lowest_bit(busy));
     if (__builtin_popcountll(busy) >= WIDTH / 4 && first < 0xFF80)
         *hot = first & ~127u;

@@ -16,7 +16,7 @@
 enum {
     WG_BLOCK = 4096,    /* starts judged at a time */
     WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
-    WG_LANES = 14,      /* more would hide more latency, and cost short texts more overlap */
+    WG_LANES = 14,      /* walks at once: more hide more latency, but slow short texts */
     WG_LANE_BYTES = WG_BLOCK / WG_LANES / 64 * 64 + 128,
     WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */
@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     uint8_t codes[0x10000];
-    uint8_t busy_pages[32];       /* those with a code other than 0: see wg_mark_busy */
+    uint8_t busy_pages[32];       /* a bit for each page of 256 that has a code other than 0 */
     const uint32_t *const *cells; /* by page, then point; the code is the low byte */
     uint32_t likely_block;        /* the start of the 128 code points expected beside ASCII */
     int keeps_ascii;              /* an ASCII byte serves as its own code */
@@ -83,19 +83,19 @@ typedef struct {
 typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, int kind,
                               size_t count, uint8_t *codes, uint64_t *irregular);
 
-/* Sets in `marks` those of `count` starts that pass, and returns their number. It reads no more
+/* Sets in `passing` those of `count` starts that pass, and returns their number. It reads no more
  * than `readable` codes. */
 typedef size_t (*wg_teddy_kernel)(const wg_teddy *teddy, const uint8_t *codes, size_t count,
-                                  size_t readable, uint64_t *marks);
+                                  size_t readable, uint64_t *passing);
 
 /* Writes the units of `count` characters, then zeros. `kind` is 2 or 4. Returns whether any
  * character is a syllable. */
 typedef int (*wg_split_kernel)(const void *text, int kind, const uint8_t *codes, size_t count,
                                wg_units *units);
 
-/* Writes to `marks` which of `count` starts pass. `filter` is a wg_teddy or a wg_grams. */
+/* Writes to `passing` which of `count` starts pass. `filter` is a wg_teddy or a wg_grams. */
 typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t count,
-                               uint64_t *marks);
+                               uint64_t *passing);
 
 /* Looks codes up in `table`. Lane n reads from n * stride to WG_REACH past its slice.
  * Codes from `readable` on count as 0. */
@@ -124,7 +124,7 @@ typedef struct {
 /* The backends that this processor runs, slowest first, then NULL. */
 const wg_backend *wg_backend_at(int index);
 
-/* The layout lets two 16-entry lookups test a page. */
+/* Sets a page's bit in `busy_pages`, where is_busy in fold.h finds it with two lookups. */
 static inline void wg_mark_busy(wg_fold_tables *tables, unsigned page)
 {
     tables->busy_pages[(page >> 7) * 16 + (page & 15)] |= (uint8_t)(1u << ((page >> 4) & 7));

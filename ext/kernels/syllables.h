@@ -1,6 +1,6 @@
 /* The kernels of syllables.pyx. Part of algorithms.h. */
 
-/* WG_UNIT and WG_IS_SYLLABLE, on the two bytes of each character. */
+/* Does what WG_UNIT and WG_IS_SYLLABLE do, with a vector for each byte of the characters. */
 KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count, wg_units *units)
 {
     uint64_t any = 0;
@@ -19,7 +19,7 @@ KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count,
 }
 
 /* Teddy on both bytes of the first units. */
-KERNEL void syllables(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+KERNEL void syllables(const void *filter, const wg_units *units, size_t count, uint64_t *passing)
 {
     const wg_teddy *teddy = filter;
     for (size_t at = 0; at < count; at += 64) {
@@ -32,7 +32,7 @@ KERNEL void syllables(const void *filter, const wg_units *units, size_t count, u
                 probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
             word |= pass_groups(teddy, probe, 2 * WG_GRAM, teddy->groups) << part;
         }
-        *marks++ = word & first_bits(count - at);
+        *passing++ = word & first_bits(count - at);
     }
 }
 
@@ -42,9 +42,10 @@ enum { WORDS = WIDTH / 4, TILE = 512 };
 INLINE words load_words(const uint32_t *from) { return (words)load((const uint8_t *)from); }
 INLINE void store_words(uint32_t *to, words from) { store((uint8_t *)to, (vec)from); }
 
-/* In separate passes, so that none waits for a store of the pass before. */
+/* Tests up to TILE starts. Each step is a loop of its own, because a vector load of what scalar
+ * stores have only just written would stall. */
 INLINE void gram_tile(const wg_grams *grams, const uint8_t *low, const uint8_t *high, size_t count,
-                      uint8_t *marks)
+                      uint8_t *passing)
 {
     _Alignas(64) uint32_t unit[TILE + WORDS], found[TILE];
     const words zero = {0};
@@ -68,16 +69,16 @@ INLINE void gram_tile(const wg_grams *grams, const uint8_t *low, const uint8_t *
                 passed |= zero_words((vec)(WG_GRAM_BITS(zero + 1, hash) & absent)) << part;
             }
         }
-        __builtin_memcpy(marks + at / 8, &passed, sizeof passed);
+        __builtin_memcpy(passing + at / 8, &passed, sizeof passed);
     }
 }
 
-KERNEL void grams(const void *filter, const wg_units *units, size_t count, uint64_t *marks)
+KERNEL void grams(const void *filter, const wg_units *units, size_t count, uint64_t *passing)
 {
     const wg_grams tables = *(const wg_grams *)filter;
     for (size_t at = 0; at < count; at += TILE)
         gram_tile(&tables, units->low.bytes + at, units->high.bytes + at,
                   count - at < TILE ? (count - at + 15) / 16 * 16 : TILE,
-                  (uint8_t *)marks + at / 8);
-    marks[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);
+                  (uint8_t *)passing + at / 8);
+    passing[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);
 }

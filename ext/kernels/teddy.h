@@ -57,7 +57,8 @@ INLINE uint64_t pass_groups(const wg_teddy *teddy, const vec *probe, int probes,
     return bits(overlap(passed, passed));
 }
 
-/* Of `next`, only the bytes that `offset` reads come out right. */
+/* Hashes each key with the one `gap` after it. The last `gap` bytes in each 16 of the result's
+ * `next` are wrong, and no probe slides far enough to read them. */
 INLINE run hash_pairs(run mixed, run keys, int gap)
 {
     run later = {keys.next, keys.next};
@@ -77,7 +78,7 @@ INLINE uint64_t pass_pairs(const wg_teddy *teddy, run keys, int groups)
     return pass_groups(teddy, probe, WG_PROBES, groups);
 }
 
-/* No groups means letters. */
+/* Which of 64 starts pass: the `letters` test if `groups` is 0, otherwise the `pairs` test. */
 INLINE uint64_t pass_word(const wg_teddy *teddy, const uint8_t *codes, size_t limit, int groups)
 {
     uint64_t word = 0;
@@ -91,31 +92,31 @@ INLINE uint64_t pass_word(const wg_teddy *teddy, const uint8_t *codes, size_t li
 }
 
 INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict codes,
-                         size_t count, size_t readable, uint64_t *restrict marks, int groups)
+                         size_t count, size_t readable, uint64_t *restrict passing, int groups)
 {
     size_t passed = 0, at = 0;
     for (; at + 64 <= count && at + 64 + 16 <= readable; at += 64) {
         prefetch(codes + at, 1);
-        *marks = pass_word(teddy, codes + at, 64 + 16, groups);
-        passed += __builtin_popcountll(*marks++);
+        *passing = pass_word(teddy, codes + at, 64 + 16, groups);
+        passed += __builtin_popcountll(*passing++);
     }
     for (; at < count; at += 64) {
-        *marks = pass_word(teddy, codes + at, readable - at, groups) & first_bits(count - at);
-        passed += __builtin_popcountll(*marks++);
+        *passing = pass_word(teddy, codes + at, readable - at, groups) & first_bits(count - at);
+        passed += __builtin_popcountll(*passing++);
     }
     return passed;
 }
 
 KERNEL size_t letters(const wg_teddy *teddy, const uint8_t *codes, size_t count, size_t readable,
-                      uint64_t *marks)
+                      uint64_t *passing)
 {
-    return pass_block(teddy, codes, count, readable, marks, 0);
+    return pass_block(teddy, codes, count, readable, passing, 0);
 }
 
 KERNEL size_t pairs(const wg_teddy *teddy, const uint8_t *codes, size_t count, size_t readable,
-                    uint64_t *marks)
+                    uint64_t *passing)
 {
-    if (teddy->groups <= 1) /* with a constant, its tables stay in registers */
-        return pass_block(teddy, codes, count, readable, marks, 1);
-    return pass_block(teddy, codes, count, readable, marks, teddy->groups);
+    if (teddy->groups <= 1) /* a constant count lets the tables stay in registers */
+        return pass_block(teddy, codes, count, readable, passing, 1);
+    return pass_block(teddy, codes, count, readable, passing, teddy->groups);
 }

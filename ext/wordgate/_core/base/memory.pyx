@@ -22,7 +22,8 @@ cdef extern from *:
 cdef enum:
     CACHE_LINE = 64
     HUGE_PAGE = 2 << 20
-    HOT_PAGES = 4  # tables keep their busiest rows first, and a huge page can be slow to get
+    # A huge page can be slow to get, so only a table's first few, its busiest rows, ask for one.
+    HOT_PAGES = 4
 
 
 cdef inline char* align(char* address, uintptr_t unit) noexcept:

@@ -106,7 +106,7 @@ cdef class ToneRules:
                 return True
             position += 1
             if piece.tokens >= LONG_PIECE:
-                position = self.delimiters.next_mark(&scan, position)
+                position = self.delimiters.next_candidate(&scan, position)
         return 0 < piece.tokens < LONG_PIECE
 
     cdef inline bint proves_short(self, Piece* piece, uint32_t symbol) noexcept nogil:

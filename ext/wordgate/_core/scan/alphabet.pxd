@@ -12,7 +12,7 @@ cdef enum:
     EXPANDS = 0x100
     INNER = 0x200  # some pattern has this symbol elsewhere than first or last
     PAYLOAD_SHIFT = 10
-    DELETED = EXPANDS | IRREGULAR  # the whole cell
+    DELETED = EXPANDS | IRREGULAR  # the cell of a character that the fold removes
 
 
 cdef class Alphabet:
@@ -22,12 +22,12 @@ cdef class Alphabet:
     cdef Buffer row_storage
     cdef uint32_t* rows
     cdef uint32_t rows_used
-    cdef uint32_t size  # symbols, 0 included
-    cdef uint8_t* codes  # by symbol
-    cdef uint32_t* letters  # by symbol
+    cdef uint32_t size  # the number of symbols, 0 included
+    cdef uint8_t* codes  # each symbol's code
+    cdef uint32_t* letters  # each symbol's code point
     cdef bint composes_hangul
-    cdef bint* is_inner  # by symbol
-    cdef uint8_t* joins  # by two codes: whether a pattern may hold one right after the other
+    cdef bint* is_inner  # whether each symbol is INNER
+    cdef uint8_t* joins  # at `a << 8 | b`: whether a pattern may have code `b` right after code `a`
     cdef FoldTables* tables
     cdef FoldKernel kernel
 

@@ -13,7 +13,7 @@ from wordgate._core.text.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
 from wordgate._core.text.hangul cimport is_hangul_syllable, is_jamo
 from wordgate._core.base.kernels cimport is_syllable, mark_busy, selected
 from wordgate._core.scan.patterns cimport Pattern
-from wordgate._core.scan.prefilter cimport mark
+from wordgate._core.scan.prefilter cimport set_bit
 from wordgate._core.text.view cimport char_at
 
 cdef enum:
@@ -74,7 +74,7 @@ cdef class Alphabet:
             if 0 < letter < ASCII:
                 self.codes[symbol] = letter
             elif is_jamo(letter):
-                # They are rare in text, and in most of a Korean entry's spellings.
+                # Jamo are rare in text, so the automaton can afford to judge each one.
                 self.codes[symbol] = 0 if self.composes_hangul else IRREGULAR
             elif codes_all or not is_syllable(letter):
                 shared += 1
@@ -143,7 +143,8 @@ cdef class Alphabet:
                 return start << PAYLOAD_SHIFT | EXPANDS
             return start << PAYLOAD_SHIFT | EXPANDS | IRREGULAR
         cdef uint8_t code = self.codes[symbol]
-        # A syllable's unit is made from the text, so only the letter itself is recognised.
+        # A unit is made from the character as it was typed, not as it folds. So a variant of a
+        # letter with no code, such as half-width `ｶ` for `カ`, must go to the automaton.
         if symbol and not code and (source != self.letters[symbol] or is_jamo(source)):
             code = IRREGULAR
         return symbol << PAYLOAD_SHIFT | INNER * self.is_inner[symbol] | code
@@ -166,7 +167,7 @@ cdef class Alphabet:
         tables.keeps_ascii = not has_wildcard
         for point in range(ASCII):
             code = tables.codes[point]
-            # Teddy ignores the bit that holds an ASCII letter's case, and no other fold.
+            # Teddy can read ASCII unfolded only if folding changes no more than the case bit.
             if code and (code >= ASCII or (code ^ point) & ~0x20):
                 tables.keeps_ascii = False
         mark_busy(tables, ASTRAL_PAGE)
@@ -185,7 +186,7 @@ cdef class Alphabet:
         for index in range(chars.length):
             codes[index] = <uint8_t>value_at(cells, char_at(&chars, index))
             if codes[index] == IRREGULAR:
-                mark(irregular, index)
+                set_bit(irregular, index)
                 found = True
         return found
 

@@ -11,13 +11,13 @@ cdef struct State:
     uint32_t fail
     uint32_t depth
     uint32_t output  # the deepest state on its fail chain, itself included, that ends a pattern
-    uint32_t rank  # of the pattern that it ends
+    uint32_t rank  # of the entry whose pattern it ends
 
 
 cdef struct Transitions:
     const State* states
-    # Every transition of the first `dense_count` states. It goes by symbol first, so that a step
-    # waits for the last one's load and for no arithmetic.
+    # Every transition of the first `dense_count` states, as `dense[symbol][state]`. The symbol is
+    # known early, so its multiplication is done while the state is still being loaded.
     const uint32_t* dense
     size_t dense_count
 

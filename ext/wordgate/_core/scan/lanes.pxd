@@ -19,6 +19,6 @@ cdef class Lanes:
         bint whole_words,
     ) except -1
     cdef int choose_columns(self, const Prefix* prefixes, size_t count, bint merge) except -1
-    cdef size_t mark_starts(
-        self, const uint8_t* codes, size_t readable, uint64_t* marks
+    cdef size_t add_candidates(
+        self, const uint8_t* codes, size_t readable, uint64_t* candidates
     ) noexcept nogil

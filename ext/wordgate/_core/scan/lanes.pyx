@@ -19,10 +19,10 @@ cdef enum:
     LENGTH_SHIFT = 27
     OFFSET_MASK = (1 << LENGTH_SHIFT) - 1
     OVERLAP_STEPS = 4
-    # The budget, in transitions.
+    # The table's budget, in transitions: a base, and a share for each pattern.
     BASE_BUDGET = 1 << 20
     BUDGET_PER_PATTERN = 100
-    BUDGET_PER_WORD = 72  # guards of whole words have large tables of their own as well
+    BUDGET_PER_WORD = 72  # less, as a guard of whole words also holds a set of them
     MAX_BUDGET = 1 << 26
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
@@ -31,7 +31,7 @@ cdef enum:
 cdef struct Slices:
     const uint8_t* columns
     size_t stride
-    uint64_t* marks
+    uint64_t* candidates
     size_t hits
 
 
@@ -77,10 +77,10 @@ cdef class Lanes:
         self.width += min(rare, <size_t>RARE_COLUMNS)
         return 0
 
-    cdef size_t mark_starts(
-        self, const uint8_t* codes, size_t readable, uint64_t* marks
+    cdef size_t add_candidates(
+        self, const uint8_t* codes, size_t readable, uint64_t* candidates
     ) noexcept nogil:
-        """Adds to `marks`; returns 0 if it added nothing."""
+        """Adds to `candidates`, and returns 0 if it added nothing."""
         cdef LaneColumns columns
         cdef size_t stride = (readable + LANES - 1) // LANES, lane, at
         cdef uint8_t code
@@ -92,7 +92,7 @@ cdef class Lanes:
                     code = codes[at] if at < readable else 0
                     columns.bytes[lane][at - lane * stride] = self.columns[code]
 
-        cdef Slices slices = Slices(&columns.bytes[0][0], stride, marks, 0)
+        cdef Slices slices = Slices(&columns.bytes[0][0], stride, candidates, 0)
         cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0
         cdef size_t s7 = 0, s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0
         cdef size_t overlap = OVERLAP_STEPS, deepest
@@ -127,19 +127,19 @@ cdef inline size_t step(
 ) noexcept nogil:
     row = table[row + column[lane * LANE_BYTES]]
     if unlikely(row > OFFSET_MASK):
-        mark_prefix(slices.marks, lane * slices.stride + (column - slices.columns), row)
+        add_prefix(slices.candidates, lane * slices.stride + (column - slices.columns), row)
         slices.hits += 1
         return row & OFFSET_MASK
     return row
 
 
-cdef inline void mark_prefix(uint64_t* marks, size_t last, size_t transition) noexcept nogil:
-    """Marks the whole of the prefix, since shorter ones may end with it."""
+cdef inline void add_prefix(uint64_t* candidates, size_t last, size_t transition) noexcept nogil:
+    """Adds each character of the prefix that ends at `last`, since a shorter one may end there."""
     cdef size_t length = transition >> LENGTH_SHIFT, first = last + 1 - length
     cdef uint64_t bits = (<uint64_t>1 << length) - 1
-    marks[first >> 6] |= bits << (first & 63)
+    candidates[first >> 6] |= bits << (first & 63)
     if first >> 6 != last >> 6:
-        marks[last >> 6] |= bits >> (-first & 63)
+        candidates[last >> 6] |= bits >> (-first & 63)
 
 
 cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t capacity) except -1:

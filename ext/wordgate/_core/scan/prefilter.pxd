@@ -1,5 +1,5 @@
-# What the prefilters share. Each reads one block of text and marks, in a bitmap, every place
-# where a pattern may start. Marking too much costs time; marking too little misses a word.
+# What the prefilters share. Each reads one block of text and sets, in a bitmap, its candidates:
+# the places where a pattern may start. One too many costs time; one too few misses a word.
 
 from libc.stdint cimport uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
@@ -22,14 +22,14 @@ cdef struct Gram:
     uint8_t length
 
 
-cdef inline void mark_all(uint64_t* marks, size_t count) noexcept nogil:
-    memset(marks, 0xFF, (count + 63) // 64 * sizeof(uint64_t))
-    marks[(count - 1) // 64] >>= -count & 63
+cdef inline void set_first_bits(uint64_t* bitmap, size_t count) noexcept nogil:
+    memset(bitmap, 0xFF, (count + 63) // 64 * sizeof(uint64_t))
+    bitmap[(count - 1) // 64] >>= -count & 63
 
 
-cdef inline bint is_marked(const uint64_t* marks, size_t index) noexcept nogil:
-    return marks[index >> 6] >> (index & 63) & 1
+cdef inline bint has_bit(const uint64_t* bitmap, size_t index) noexcept nogil:
+    return bitmap[index >> 6] >> (index & 63) & 1
 
 
-cdef inline void mark(uint64_t* marks, size_t index) noexcept nogil:
-    marks[index >> 6] |= <uint64_t>1 << (index & 63)
+cdef inline void set_bit(uint64_t* bitmap, size_t index) noexcept nogil:
+    bitmap[index >> 6] |= <uint64_t>1 << (index & 63)

@@ -11,10 +11,10 @@ from wordgate._core.scan.teddy cimport Teddy
 from wordgate._core.text.view cimport Text
 
 
-# What outlasts one chunk of a stream.
+# The automaton's progress, which a stream carries from one chunk to the next.
 cdef struct Walk:
     uint32_t state
-    # Optional: a ring with the index in the whole text that each recent symbol came from.
+    # NULL, or a ring that holds, for each recent symbol, the index of its character in the text.
     Py_ssize_t* origins
     size_t origin_mask
     size_t symbols  # consumed so far
@@ -27,16 +27,16 @@ cdef struct Scan:
     Text text
     bint is_last  # no text follows
     Py_ssize_t position  # of the next character; one past the length after the closing boundary
-    size_t unmarked  # characters read since the last marked character
+    size_t since_candidate  # characters read since the last candidate
     const uint32_t* expansion  # what is left of the last character's symbols
     const uint32_t* expansion_end
     Py_ssize_t block_start, block_end
-    bint has_marks
-    uint64_t marks[BITMAP_WORDS]
+    bint has_candidates
+    uint64_t candidates[BITMAP_WORDS]
 
 
 cdef inline Py_ssize_t origin(const Walk* walk, size_t back) noexcept nogil:
-    """Where a symbol came from; the newest is 1 back."""
+    """The index of the character that gave a symbol. The newest symbol is 1 `back`."""
     return walk.origins[(walk.symbols - back) & walk.origin_mask]
 
 
@@ -48,14 +48,15 @@ cdef class Scanner:
     cdef Teddy teddy
     cdef Lanes lanes
     cdef Syllables syllables
-    cdef Py_ssize_t reach
-    cdef size_t ring_size  # that `Walk.origins` needs
-    cdef bint is_bounded
+    cdef Py_ssize_t reach  # the most characters that a prefilter reads to judge one start
+    cdef Py_ssize_t unfiltered  # when no more characters than this are left, all are candidates
+    cdef size_t ring_size  # the number of items that `Walk.origins` must have
+    cdef bint is_bounded  # a `boundary` is imagined before and after the text
     cdef uint32_t boundary, first_state
 
     cdef int build_prefilters(self, Patterns patterns) except -1
     cdef uint32_t advance(self, Scan* scan) noexcept nogil
-    cdef Py_ssize_t next_mark(self, Scan* scan, Py_ssize_t position) noexcept nogil
+    cdef Py_ssize_t next_candidate(self, Scan* scan, Py_ssize_t position) noexcept nogil
 
 
 cdef inline Walk first_walk(Scanner scanner, Py_ssize_t* origins) noexcept nogil:
@@ -67,5 +68,5 @@ cdef inline void begin(Scan* scan, Walk walk, const Text* text, bint is_last) no
     scan.text = text[0]
     scan.is_last = is_last
     scan.position = scan.block_start = scan.block_end = 0
-    scan.unmarked = 0
+    scan.since_candidate = 0
     scan.expansion = scan.expansion_end = NULL

@@ -1,10 +1,11 @@
 """The pipeline that every guard shares: str, codes, prefilter, automaton.
 
-The prefilters mark where a pattern may start. The automaton reads the original text from each
-mark until no prefix that began at a mark is alive, and never reads a character twice. So the
-answer is exact, and the time is linear however much is marked.
+The prefilters find candidates: places where a pattern may start. The automaton reads the original
+text from each until no prefix that began at a candidate is alive, and never reads a character
+twice. So the answer is exact, and the time is linear however many candidates there are.
 """
 
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport uint8_t, uintptr_t
 from libc.string cimport memset
 
@@ -13,19 +14,21 @@ from wordgate._core.scan.automaton cimport Transitions, step
 from wordgate._core.text.fold cimport Fold, Pages, value_at
 from wordgate._core.text.hangul cimport compose
 from wordgate._core.base.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, Plane, lowest_bit, unit_of
+from wordgate._core.scan.choice cimport LANES, allowed, names_of, note_built
 from wordgate._core.scan.patterns cimport Pattern
-from wordgate._core.scan.prefilter cimport Gram, Prefix, is_marked, mark
+from wordgate._core.scan.prefilter cimport Gram, Prefix, has_bit, set_bit
 from wordgate._core.scan.teddy cimport plan_teddy
-from wordgate._core.text.view cimport char_at, slice_of
+from wordgate._core.text.view cimport char_at, slice_of, view
 
 cdef enum:
     DENSE = 48  # with more than one candidate in this many starts, the lanes take a second look
-    TINY = 4  # characters that the automaton reads sooner than a prefilter starts
+    TINY = 4  # the automaton reads this many characters in less time than a prefilter starts
 
+# How the starts of a pattern become candidates.
 cdef enum Route:
-    BY_CODES
-    BY_UNITS
-    BY_IRREGULAR
+    BY_CODES  # through Teddy or the lanes
+    BY_UNITS  # through the syllable filters
+    BY_IRREGULAR  # it holds an irregular character, and the text around each of those is read
 
 
 cdef class Scanner:
@@ -58,7 +61,25 @@ cdef class Scanner:
             self.is_bounded = True
             self.boundary = value_at(self.alphabet.cells, ord(boundary)) >> PAYLOAD_SHIFT
             self.first_state = step(&self.automaton.transitions, 0, self.boundary)
-        self.build_prefilters(patterns)
+        self.unfiltered = TINY if allowed() else PY_SSIZE_T_MAX
+        if allowed():
+            self.build_prefilters(patterns)
+        note_built(self)
+
+    def trace(self, string):
+        """For tests: the names of the prefilters that run on `string`, and its candidates."""
+        cdef Text text
+        cdef Scan scan
+        cdef int ran = 0
+        view(string, &text)
+        begin(&scan, first_walk(self, NULL), &text, True)
+        candidates = []
+        for position in range(text.length):
+            if position == scan.block_end:
+                ran |= filter_block(self, &scan, position)
+            if scan.has_candidates and has_bit(scan.candidates, position - scan.block_start):
+                candidates.append(position)
+        return names_of(ran), candidates
 
     cdef int build_prefilters(self, Patterns patterns) except -1:
         cdef Arena scratch = Arena()
@@ -83,6 +104,7 @@ cdef class Scanner:
             self.syllables.build(grams, gram_count)
         if count:
             plan_teddy(&self.teddy, prefixes, count, self.arena)
+        if count and allowed() & LANES:
             self.lanes = Lanes()
             state_bound = min(state_bound, self.automaton.size)
             self.lanes.build(prefixes, count, state_bound, self.alphabet, self.is_bounded)
@@ -94,7 +116,7 @@ cdef class Scanner:
         cdef Pages cells = self.alphabet.cells
         cdef uint32_t state = scan.walk.state, output = 0, symbol, cell
         cdef Py_ssize_t position = scan.position
-        cdef size_t unmarked = scan.unmarked
+        cdef size_t since_candidate = scan.since_candidate
         cdef const uint32_t* expansion = scan.expansion
         cdef const uint32_t* expansion_end = scan.expansion_end
 
@@ -104,16 +126,17 @@ cdef class Scanner:
                 expansion += 1
             elif position < scan.text.length:
                 if position >= scan.block_end:
-                    mark_block(self, scan, position)
-                    if not (state or scan.has_marks):
+                    filter_block(self, scan, position)
+                    if not (state or scan.has_candidates):
                         position = scan.block_end
                         continue
-                if is_marked(scan.marks, position - scan.block_start):
-                    unmarked = 0
-                elif transitions.states[state].depth > unmarked:
-                    unmarked += 1
+                if has_bit(scan.candidates, position - scan.block_start):
+                    since_candidate = 0
+                elif transitions.states[state].depth > since_candidate:
+                    since_candidate += 1
                 else:
-                    position, state, unmarked = find_mark(self, scan, position), 0, 0
+                    position = find_candidate(self, scan, position)
+                    state = since_candidate = 0
                     if position == scan.text.length:
                         continue
                 cell = value_at(cells, char_at(&scan.text, position))
@@ -136,13 +159,13 @@ cdef class Scanner:
             state = step(&transitions, state, symbol)
             output = transitions.states[state].output
 
-        scan.walk.state, scan.position, scan.unmarked = state, position, unmarked
+        scan.walk.state, scan.position, scan.since_candidate = state, position, since_candidate
         scan.expansion, scan.expansion_end = expansion, expansion_end
         return output
 
-    cdef Py_ssize_t next_mark(self, Scan* scan, Py_ssize_t position) noexcept nogil:
-        """The first marked character from `position` on, or the text's length."""
-        return find_mark(self, scan, position)
+    cdef Py_ssize_t next_candidate(self, Scan* scan, Py_ssize_t position) noexcept nogil:
+        """The first candidate from `position` on, or the text's length."""
+        return find_candidate(self, scan, position)
 
 
 cdef Route encode_prefix(
@@ -174,15 +197,17 @@ cdef Gram gram_of(Alphabet alphabet, const uint32_t* symbols, uint32_t length) n
     return gram
 
 
-cdef inline Py_ssize_t find_mark(Scanner scanner, Scan* scan, Py_ssize_t position) noexcept nogil:
+cdef inline Py_ssize_t find_candidate(
+    Scanner scanner, Scan* scan, Py_ssize_t position
+) noexcept nogil:
     cdef uint64_t bits
     cdef size_t at
     while position < scan.text.length:
         if position >= scan.block_end:
-            mark_block(scanner, scan, position)
-        while scan.has_marks and position < scan.block_end:
+            filter_block(scanner, scan, position)
+        while scan.has_candidates and position < scan.block_end:
             at = position - scan.block_start
-            bits = scan.marks[at >> 6] >> (at & 63)
+            bits = scan.candidates[at >> 6] >> (at & 63)
             if not bits:
                 position += 64 - (at & 63)
             elif position + lowest_bit(bits) < scan.block_end:
@@ -193,20 +218,23 @@ cdef inline Py_ssize_t find_mark(Scanner scanner, Scan* scan, Py_ssize_t positio
     return scan.text.length
 
 
-cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
+cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
+    """Finds the candidates of the block that begins at `start`. Returns the prefilters that ran."""
     cdef Plane buffer
     cdef uint64_t[BITMAP_WORDS] irregular
+    cdef uint64_t* candidates = scan.candidates
     cdef Py_ssize_t left = scan.text.length - start
     cdef Py_ssize_t count = left
     if count > BLOCK:  # end on a cache line, so that the next block's loads do not straddle two
         count = BLOCK - (<uintptr_t>scan.text.data // scan.text.kind + start) % 64
     cdef Text text = slice_of(&scan.text, start, start + min(left, count + REACH))
-    # What follows the text is unknown, or a boundary that no prefilter sees.
+    # A match may end past this text: in the next chunk, or on the boundary, which has no code.
     cdef bint open_ended = text.length == left and (scanner.is_bounded or not scan.is_last)
+    if left <= scanner.unfiltered or open_ended and left < scanner.reach:
+        scan.block_start, scan.block_end = start, start + min(left, 64)
+        candidates[0], scan.has_candidates = <uint64_t>-1, True
+        return 0
     scan.block_start, scan.block_end = start, start + count
-    if left <= TINY or open_ended and left < scanner.reach:
-        scan.marks[0], scan.has_marks = <uint64_t>-1, True
-        return
 
     cdef const uint8_t* codes = text.data
     cdef bint has_irregular = False
@@ -215,36 +243,40 @@ cdef void mark_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nog
         codes = buffer.bytes
 
     cdef size_t found = 0
+    cdef int ran = scanner.teddy.prefilter
     cdef bint use_lanes = scanner.lanes is not None
     if scanner.teddy.kernel:
-        scan.marks[(text.length - 1) >> 6] = 0
-        found = scanner.teddy.kernel(scanner.teddy.tables, codes, count, text.length, scan.marks)
-        use_lanes = found > <size_t>count // DENSE + 2
+        candidates[(text.length - 1) >> 6] = 0
+        found = scanner.teddy.kernel(scanner.teddy.tables, codes, count, text.length, candidates)
+        use_lanes &= found > <size_t>count // DENSE + 2
     if use_lanes or not scanner.teddy.kernel:
-        memset(scan.marks, 0, (text.length + 63) // 64 * sizeof(uint64_t))
+        memset(candidates, 0, (text.length + 63) // 64 * sizeof(uint64_t))
     if use_lanes:
-        found = scanner.lanes.mark_starts(codes, text.length, scan.marks)
+        found = scanner.lanes.add_candidates(codes, text.length, candidates)
+        ran |= LANES
     if scanner.syllables is not None and text.kind > 1:
-        found += scanner.syllables.mark_starts(&text, codes, scan.marks)
+        found += scanner.syllables.add_candidates(&text, codes, candidates)
+        ran |= scanner.syllables.prefilters
     if has_irregular:
-        mark_irregular(scanner, &text, irregular, scan.marks)
+        add_irregular(scanner, &text, irregular, candidates)
     if open_ended:
-        mark_before(scanner, &text, text.length, 0, scan.marks)
-    scan.has_marks = found or has_irregular or open_ended
+        add_starts_before(scanner, &text, text.length, 0, candidates)
+    scan.has_candidates = found or has_irregular or open_ended
+    return ran
 
 
-cdef void mark_irregular(
-    Scanner scanner, const Text* text, const uint64_t* irregular, uint64_t* marks
+cdef void add_irregular(
+    Scanner scanner, const Text* text, const uint64_t* irregular, uint64_t* candidates
 ) noexcept nogil:
     cdef Py_ssize_t word, index, floor = 0
     cdef uint64_t bits
     for word in range((text.length + 63) // 64):
         bits = irregular[word] & ~harmless(scanner, text, word * 64, irregular[word])
-        marks[word] |= bits
+        candidates[word] |= bits
         while bits:
             index = word * 64 + lowest_bit(bits)
             bits &= bits - 1
-            mark_before(scanner, text, index, floor, marks)
+            add_starts_before(scanner, text, index, floor, candidates)
             floor = index + 1
 
 
@@ -259,7 +291,8 @@ cdef inline uint64_t harmless(
     while irregular:
         index = first + lowest_bit(irregular)
         irregular &= irregular - 1
-        # At an edge it is its own neighbour, and an irregular neighbour joins anything.
+        # At an edge of the text the character stands in for its missing neighbour. It is irregular,
+        # and so joins anything.
         before = <uint8_t>value_at(cells, char_at(text, max(index - 1, 0)))
         after = <uint8_t>value_at(cells, char_at(text, min(index + 1, text.length - 1)))
         found |= <uint64_t>(
@@ -269,13 +302,13 @@ cdef inline uint64_t harmless(
     return found
 
 
-cdef inline void mark_before(
-    Scanner scanner, const Text* text, Py_ssize_t index, Py_ssize_t floor, uint64_t* marks
+cdef inline void add_starts_before(
+    Scanner scanner, const Text* text, Py_ssize_t index, Py_ssize_t floor, uint64_t* candidates
 ) noexcept nogil:
-    """Marks the starts, from `floor` on, that a prefilter could not judge without `index`."""
+    """Adds the starts, from `floor` on, whose match could run through the character at `index`."""
     floor = max(floor, index + 1 - scanner.reach)
     while index > floor:
         index -= 1
-        mark(marks, index)
+        set_bit(candidates, index)
         if not value_at(scanner.alphabet.cells, char_at(text, index)) & (INNER | EXPANDS):
             break

@@ -13,8 +13,9 @@ cdef class Syllables:
     cdef const void* tables
     cdef uint64_t* bloom
     cdef int bloom_shift
+    cdef int prefilters  # those that it runs: BLOOM, perhaps after SYLLABLES or GRAMS
 
     cdef int build(self, const Gram* grams, size_t count) except -1
-    cdef size_t mark_starts(
-        self, const Text* text, const uint8_t* codes, uint64_t* marks
+    cdef size_t add_candidates(
+        self, const Text* text, const uint8_t* codes, uint64_t* candidates
     ) noexcept nogil

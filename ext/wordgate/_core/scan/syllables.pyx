@@ -18,7 +18,8 @@ from wordgate._core.base.kernels cimport (
     selected,
     unit_of,
 )
-from wordgate._core.scan.prefilter cimport BITMAP_WORDS, mark_all
+from wordgate._core.scan.choice cimport BLOOM, GRAMS, SYLLABLES, allowed
+from wordgate._core.scan.prefilter cimport BITMAP_WORDS, set_first_bits
 from wordgate._core.scan.teddy cimport plan_unit_teddy
 from wordgate._core.text.view cimport char_at
 
@@ -45,23 +46,28 @@ cdef class Syllables:
             hashed = bloom_hash(window)
             self.bloom[hashed >> self.bloom_shift] |= bloom_bits(hashed)
 
+        self.prefilters = BLOOM
+        if not (selected().split and allowed() & (SYLLABLES | GRAMS)):
+            return 0
         self.split = selected().split
-        if self.split:
+        self.tables = plan_unit_teddy(grams, count, self.arena)
+        if self.tables:
             self.kernel = selected().syllables
-            self.tables = plan_unit_teddy(grams, count, self.arena)
-            if self.tables == NULL:
-                self.kernel, self.tables = selected().grams, gram_tables(grams, count, self.arena)
+            self.prefilters |= SYLLABLES
+        else:
+            self.kernel, self.tables = selected().grams, gram_tables(grams, count, self.arena)
+            self.prefilters |= GRAMS
         return 0
 
-    cdef size_t mark_starts(
-        self, const Text* text, const uint8_t* codes, uint64_t* marks
+    cdef size_t add_candidates(
+        self, const Text* text, const uint8_t* codes, uint64_t* candidates
     ) noexcept nogil:
-        """Adds to `marks`; returns 0 if it added nothing."""
+        """Adds to `candidates`, and returns 0 if it added nothing."""
         cdef Units units
         cdef uint64_t[BITMAP_WORDS] passed
         if self.split == NULL:
             split_portably(text, codes, &units)
-            mark_all(passed, text.length)
+            set_first_bits(passed, text.length)
         elif self.split(text.data, text.kind, codes, text.length, &units):
             self.kernel(self.tables, &units, text.length, passed)
         else:
@@ -76,7 +82,7 @@ cdef class Syllables:
                 bit = lowest_bit(bits)
                 bits &= bits - 1
                 kept |= <uint64_t>in_bloom(self, &units, word * 64 + bit) << bit
-            marks[word] |= kept
+            candidates[word] |= kept
             found |= kept
         return found != 0
 

@@ -5,39 +5,43 @@ hashes of two, which keeps a fuller bucket selective; `syllables` probes the byt
 choice rests on an estimate made from the list alone.
 """
 
-from libc.math cimport sqrt
+from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
 from wordgate._core.base.kernels cimport MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW, Backend, selected
+from wordgate._core.scan.choice cimport GRAMS, LANES, LETTERS, PAIRS, SYLLABLES, Prefilter, allowed
 
 cdef enum:
     MAX_PATTERNS = 4000
     BISECTIONS = 10
 
-cdef enum Kernel:
-    LETTERS
-    PAIRS
-    SYLLABLES
+
+cdef struct Costs:
+    double vector  # of text
+    double group  # of eight buckets, for each vector
+    double candidate  # lower than the truth where the estimate of what passes runs high
+
 
 # Nanoseconds, measured on Zen 5. Only their ratios matter.
 cdef double LANES_PER_CHAR = 0.28
 cdef double GRAMS_PER_CHAR = 0.45
-cdef double[3] PER_VECTOR = [1.0, 1.8, 1.2]  # by kernel
-cdef double[3] PER_GROUP = [0, 1.5, 1.0]
-cdef double[3] PER_CANDIDATE = [25, 9, 9]  # lower where the estimate of what passes runs high
-cdef double SECOND_LOOK = 6  # when the first four letters pass
-cdef double SPACE_EXCESS = 6
-cdef double UNFIT = 500
+cdef Costs LETTERS_COSTS = Costs(vector=1.0, group=0, candidate=25)
+cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=9)
+cdef Costs SYLLABLES_COSTS = Costs(vector=1.2, group=1.0, candidate=9)
+cdef double SECOND_LOOK = 6  # `letters` probes four more codes where the first four pass
+cdef double SPACE_EXCESS = 6  # how many times commoner a space is in text than a letter
+cdef double UNFIT = 500  # more than any bucket costs: it stands for keys that do not fit
 
 
 cdef struct Design:
     const Backend* backend
     TeddyTables* tables
-    Kernel kernel
+    Prefilter kernel
     int groups
     double threshold  # the most that one bucket may cost
-    double cost  # a character
+    Costs costs
+    double cost  # expected, for each character of text
 
 
 # For each probe, the table indices that a bucket allows; none means that it allows all.
@@ -48,8 +52,8 @@ cdef struct Bucket:
 
 
 cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1:
-    cdef Design best = blank_design(LANES_PER_CHAR, arena)
-    if best.backend.letters == NULL or count > MAX_PATTERNS:
+    cdef Design best = blank_design(LANES_PER_CHAR if allowed() & LANES else INFINITY, arena)
+    if best.backend.letters == NULL or count > MAX_PATTERNS and allowed() & LANES:
         return 0
     cdef const Prefix* prefix
     keys = set()
@@ -57,17 +61,18 @@ cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena ar
         prefix = &prefixes[index]
         keys.add(key_of(prefix.codes, prefix.length, key_mask(best.backend, PAIRS)))
     ordered = in_order(keys)
-    consider(&best, LETTERS, 1, ordered)
-    consider(&best, PAIRS, MAX_GROUPS, ordered)
+    consider(&best, LETTERS, LETTERS_COSTS, 1, ordered)
+    consider(&best, PAIRS, PAIRS_COSTS, MAX_GROUPS, ordered)
     teddy.tables = finish(&best, ordered)
     if teddy.tables:
+        teddy.prefilter = best.kernel
         teddy.kernel = best.backend.letters if best.kernel == LETTERS else best.backend.pairs
     return 0
 
 
 cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena arena) except? NULL:
-    cdef Design best = blank_design(GRAMS_PER_CHAR, arena)
-    if count > MAX_PATTERNS:
+    cdef Design best = blank_design(GRAMS_PER_CHAR if allowed() & GRAMS else INFINITY, arena)
+    if count > MAX_PATTERNS and allowed() & GRAMS:
         return NULL
     cdef const Gram* gram
     keys = set()
@@ -76,7 +81,7 @@ cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena a
         # Every processor with kernels is little-endian: the low byte comes first.
         keys.add(key_of(<uint8_t*>gram.units, 2 * gram.length, key_mask(best.backend, SYLLABLES)))
     ordered = in_order(keys)
-    consider(&best, SYLLABLES, MAX_GROUPS, ordered)
+    consider(&best, SYLLABLES, SYLLABLES_COSTS, MAX_GROUPS, ordered)
     return finish(&best, ordered)
 
 
@@ -84,10 +89,10 @@ cdef Design blank_design(double cost_to_beat, Arena arena) except *:
     cdef TeddyTables* tables = <TeddyTables*>arena.take(1, sizeof(TeddyTables))
     for index in range(selected().table_size):
         tables.mix[index] = (index * 37 + 11) % selected().table_size
-    return Design(selected(), tables, LETTERS, 0, 0, cost_to_beat)
+    return Design(selected(), tables, LETTERS, 0, 0, LETTERS_COSTS, cost_to_beat)
 
 
-cdef inline int key_mask(const Backend* backend, Kernel kernel) noexcept:
+cdef inline int key_mask(const Backend* backend, Prefilter kernel) noexcept:
     """The bits of a byte that a kernel looks at: for a code, never the one that holds its case."""
     return (backend.table_size if kernel == SYLLABLES else min(backend.table_size, 32)) - 1
 
@@ -105,13 +110,15 @@ cdef list in_order(set keys):
     return sorted(sorted(keys), key=len)
 
 
-cdef int consider(Design* best, Kernel kernel, int max_groups, list keys) except -1:
+cdef int consider(Design* best, Prefilter kernel, Costs costs, int max_groups, list keys) except -1:
+    """Replaces `best` if `kernel`, with some number of groups, is expected to be faster."""
+    if not allowed() & kernel:
+        return 0
     cdef Design design = best[0]
-    design.kernel = kernel
+    design.kernel, design.costs = kernel, costs
     for groups in range(1, max_groups + 1):
         design.groups = groups
-        design.cost = PER_VECTOR[<int>kernel] + PER_GROUP[<int>kernel] * design.groups
-        design.cost /= design.backend.width
+        design.cost = (costs.vector + costs.group * design.groups) / design.backend.width
         if design.cost >= best.cost:
             break
         design.threshold = lowest_threshold(&design, keys)
@@ -142,7 +149,7 @@ cdef double lowest_threshold(const Design* design, list keys) except -1:
 
 
 cdef double deal(const Design* design, list keys, double threshold, bint write) except -1:
-    """Fills buckets in turn up to `threshold`. Returns the cost a character of what passes."""
+    """Fills buckets in turn up to `threshold`. Returns what their candidates cost a character."""
     cdef Bucket bucket, fuller
     cdef int number = 0
     cdef double total = 0
@@ -174,7 +181,7 @@ cdef inline void allow(Bucket* bucket, int probe, int index) noexcept:
 cdef void add_key(const Design* design, Bucket* bucket, const uint8_t* key, int length) noexcept:
     cdef const uint8_t* mix = design.tables.mix
     cdef int at
-    bucket.length = bucket.length or length  # keys come shortest first
+    bucket.length = bucket.length or length  # the first key is the shortest
     allow(bucket, 0, key[0])
     for at in range(1, bucket.length):
         if design.kernel != PAIRS:
@@ -200,7 +207,7 @@ cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
         if bucket.counts[probe]:
             is_letter = design.kernel == LETTERS or design.kernel == PAIRS and probe == 0
             passing *= min(1.0, bucket.counts[probe] * (per_letter if is_letter else per_hash))
-    return cost + passing * PER_CANDIDATE[<int>design.kernel]
+    return cost + passing * design.costs.candidate
 
 
 cdef void write_bucket(const Design* design, const Bucket* bucket, int number) noexcept:

@@ -9,7 +9,7 @@ cdef enum:
     NO_TAIL = 0x11A7
     LEADS = 19
     VOWELS = 21
-    TAILS = 28  # none included
+    TAILS = 28  # 27 tails, and having none
 
 
 cdef inline bint is_jamo(uint32_t point) noexcept:

@@ -4,28 +4,28 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from wordgate._core.text.view cimport Text, view
 
-ctypedef fused Unit:
+ctypedef fused Char:
     uint8_t
     uint16_t
     uint32_t
 
 cdef enum:
     LINE_FEED = 10
-    RUN = 128  # a count that fits in one unit lets the compiler vectorise the inner loop
+    RUN = 128  # a count that is as wide as a character lets the compiler vectorise the inner loop
 
 
-cdef Py_ssize_t count_in(const Unit* units, Py_ssize_t length) noexcept nogil:
+cdef Py_ssize_t count_in(const Char* chars, Py_ssize_t length) noexcept nogil:
     cdef Py_ssize_t total = 0, index
-    cdef Unit in_run
+    cdef Char in_run
     while length >= RUN:
         in_run = 0
         for index in range(RUN):
-            in_run += units[index] == LINE_FEED
+            in_run += chars[index] == LINE_FEED
         total += in_run
-        units += RUN
+        chars += RUN
         length -= RUN
     for index in range(length):
-        total += units[index] == LINE_FEED
+        total += chars[index] == LINE_FEED
     return total
 
 

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from typing_extensions import Self, disjoint_base
+
+__pyx_capi__: dict[str, object]
+
+@disjoint_base
+class Only:
+    def __new__(cls, names: Iterable[str]) -> Self: ...
+    def __enter__(self) -> list[object]: ...
+    def __exit__(self, *error: object) -> None: ...
+
+def available() -> set[str]: ...

@@ -1,0 +1,151 @@
+"""Every prefilter on every backend, and none at all, gives the reference's answers."""
+
+import random
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+from guard_cases import WORD_OPTIONS, assert_same_answers, lists_and_texts
+from hypothesis import given
+from hypothesis import strategies as st
+
+import wordgate
+from wordgate import reference
+from wordgate._core.base import kernels
+from wordgate._core.scan import choice
+
+# A scanner needs a prefilter for codes and one for units. The two never meet, so any pairing does.
+CHOICES = [("letters", "syllables"), ("pairs", "grams"), ("lanes", "bloom"), ()]
+CONFIGURATIONS = [
+    (backend, names)
+    for backend in kernels.available()
+    for names in CHOICES
+    if backend != "portable" or names in CHOICES[2:]
+]
+each_configuration = pytest.mark.parametrize(
+    "configuration", CONFIGURATIONS, ids=lambda pair: "-".join([pair[0], *(pair[1] or ["none"])])
+)
+
+CASES = [
+    (["heck"], "heck"),
+    (["heck"], "HeCk hec eck"),
+    (["he", "heck", "ck"], "heck"),
+    (["x"], "x"),
+    (["aaab"], "aaaaaab"),
+    (["abcde", "bc"], "abcdx"),
+    (["a1", "1a", "!?"], "a1 1a !? q1 aQ"),
+    (["abcdefghijklmnopqrstuvwxyz"], "abcdefghijklmnopqrstuvwxy abcdefghijklmnopqrstuvwxyz"),
+    (["oh heck"], "oh heck"),
+    (["heck"], "he\u200bck ｈｅｃｋ 𝐡𝐞𝐜𝐤"),
+    (["office"], "oﬃce"),
+    (["café"], "CAFÉ cafe\u0301"),
+    (["блин"], "БЛИН бли"),
+    (["机密", "密"], "机密 机 密"),
+    (["机密文件夹"], "机密文件 机密文件夹"),
+    (["a机", "机b"], "A机 机B"),
+    (["ガス"], "ｶﾞｽ ガス"),
+    (["한글"], "한글 하\u11ab\u1100\u1173\u11af"),
+    (["😀😀", "𠀀𠀁"], "😀😀 𠀀𠀁"),
+    (["a\x00b"], "a\x00b"),
+]
+# Around the ends of a vector, of a lane's slice and of a block.
+PADDINGS = [*range(70), 127, 128, 129, 290, 293, 296, *range(4030, 4100, 3)]
+
+
+def build(configuration, name, *arguments, **options):
+    """The guard, and its scanners."""
+    before = kernels.backend()
+    kernels.select(configuration[0])
+    try:
+        with choice.Only(configuration[1]) as scanners:
+            return getattr(wordgate, name)(*arguments, **options), scanners
+    finally:
+        kernels.select(before)
+
+
+def random_words(count, letters="abcdefghijklmnopqrstuvwxyz"):
+    rng = random.Random(count)
+    return ["".join(rng.choices(letters, k=rng.randint(5, 9))) for _ in range(count)]
+
+
+@each_configuration
+@pytest.mark.parametrize("count", [0, 5000])
+def test_the_chosen_prefilters_run(configuration, count):
+    entries = ["heck", "机密", *random_words(count), *random_words(count, "甲乙丙丁戊己庚辛")]
+    guard, [scanner] = build(configuration, "WordFilter", entries)
+    text = "." * 100 + "heck" + "。" * 100 + "机密" + "." * 100
+    ran, candidates = scanner.trace(text)
+    assert ran == ({*configuration[1], "bloom"} if configuration[1] else set())
+    assert {100, 204} <= set(candidates)
+    assert guard.find(text) == [("heck", 100, 104), ("机密", 204, 206)]
+    if not ran:
+        assert candidates == list(range(len(text)))
+    elif not count:
+        assert len(candidates) < 10
+
+
+def test_left_to_choose_a_scanner_suits_its_list_and_text(backend):
+    def ran(entries, text):
+        with choice.Only(choice.available()) as scanners:
+            wordgate.WordFilter(entries)
+        return scanners[0].trace(text)[0]
+
+    has_teddy = backend != "portable"
+    assert ran(["heck"], "calm " * 100) == ({"letters"} if has_teddy else {"lanes"})
+    assert ran(["heck"], "heck " * 100) == ({"letters", "lanes"} if has_teddy else {"lanes"})
+    assert ran(random_words(20_000), "calm " * 100) == {"lanes"}
+    assert ran(["机密"], "calm " * 100) == ran(["heck"], "hi") == set()
+
+
+@pytest.mark.parametrize("names", [["lanes"], ["bloom"], ["lanes", "bloom", "sieve"]])
+def test_a_choice_that_would_miss_words_is_refused(names):
+    with pytest.raises(ValueError, match="prefilter"):
+        choice.Only(names)
+
+
+@pytest.mark.filterwarnings("ignore:custom_bad_words")
+@pytest.mark.parametrize("name", ["WordFilter", "ProfanityFilter"])
+@pytest.mark.parametrize(("entries", "text"), CASES, ids=range(len(CASES)))
+def test_cases_at_each_padding(name, entries, text):
+    matches = getattr(reference, name)(entries).find(text)
+    assert matches or name == "ProfanityFilter"
+    for configuration in CONFIGURATIONS:
+        guard, _ = build(configuration, name, entries)
+        for padding in PADDINGS:
+            moved = [(entry, start + padding, end + padding) for entry, start, end in matches]
+            for after in ("", " " * 80):
+                assert guard.find(" " * padding + text + after) == moved, (configuration, padding)
+
+
+def assert_all_agree(name, entries, text, padding, **options):
+    oracle = getattr(reference, name)(entries, **options)
+    answers = SimpleNamespace(find=cache(oracle.find), mask=cache(oracle.mask))
+    for configuration in CONFIGURATIONS:
+        guard, _ = build(configuration, name, entries, **options)
+        assert_same_answers(guard, answers, text)
+        assert_same_answers(guard, answers, " " * padding + text + " " * 99)
+
+
+@given(lists_and_texts(), st.integers(0, 130), st.sampled_from(WORD_OPTIONS))
+def test_word_filter_equals_reference(case, padding, options):
+    assert_all_agree("WordFilter", *case, padding, **options)
+
+
+@pytest.mark.filterwarnings("ignore:custom_bad_words")
+@given(lists_and_texts(), st.integers(0, 130), st.booleans())
+def test_profanity_filter_equals_reference(case, padding, case_sensitive):
+    assert_all_agree("ProfanityFilter", *case, padding, case_sensitive=case_sensitive)
+
+
+@pytest.mark.filterwarnings("ignore:custom_bad_words")
+@given(lists_and_texts(), st.sampled_from(["WordFilter", "ProfanityFilter"]), st.integers(0, 60))
+def test_a_stream_blocks_what_the_reference_does(case, name, cut):
+    entries, text = case[0], " " * 20 + case[1]
+    blocked = getattr(reference, name)(entries).blocks(text)
+    for configuration in CONFIGURATIONS:
+        stream = build(configuration, name, entries)[0].stream()
+        try:
+            released = stream.feed(text[:cut]) + stream.feed(text[cut:]) + stream.close()
+        except wordgate.ValidationError:
+            released = None
+        assert released == (None if blocked else text), configuration
