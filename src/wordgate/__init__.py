@@ -18,6 +18,7 @@ from wordgate.lists.entry import Entry
 __all__ = [
     "ConfigError",
     "Entry",
+    "Finding",
     "Guard",
     "KeywordFilter",
     "Match",
@@ -29,6 +30,7 @@ __all__ = [
     "Tone",
     "ToneValidator",
     "ValidationError",
+    "Verdict",
     "WordFilter",
     "WordGuard",
     "all_of",
@@ -40,13 +42,15 @@ __all__ = [
 
 # These cost more to import than all the rest.
 _LAZY = {
+    "Finding": "wordgate.gateway",
     "Policy": "wordgate.gateway",
     "Rejection": "wordgate.gateway",
+    "Verdict": "wordgate.gateway",
     "guarded": "wordgate.guards.decorator",
 }
 
 if TYPE_CHECKING:
-    from wordgate.gateway import Policy, Rejection
+    from wordgate.gateway import Finding, Policy, Rejection, Verdict
     from wordgate.guards.decorator import guarded
 else:
 

@@ -169,13 +169,17 @@ def break_guards(monkeypatch, policy):
     """Make every guard raise, with the text in the exception's message."""
 
     class Broken:
-        def blocks(self, text):
+        _judges_tone = _splits_tokens = False
+
+        def feed(self, text):
             raise RuntimeError(text)
 
-        feed = blocks
+        _first_match = _survey = feed
 
         def stream(self):
             return self
+
+        _survey_stream = stream
 
     for rule in policy.config.rules:
         monkeypatch.setitem(vars(rule), "guard", Broken())

@@ -2,5 +2,6 @@
 
 from wordgate.gateway.policy import Policy
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.verdict import Finding, Verdict
 
-__all__ = ["Policy", "Rejection"]
+__all__ = ["Finding", "Policy", "Rejection", "Verdict"]

@@ -6,8 +6,9 @@ import re
 
 from jiter import from_json
 
-from wordgate.gateway._native.body_walk import TOO_DEEP, BrokenJson, Unreadable
+from wordgate.gateway._native.body_walk import TOO_DEEP
 from wordgate.gateway._native.json_text import count_values
+from wordgate.gateway.errors import BrokenJson, NotJson
 
 # A parsed value costs up to 80 bytes, and an empty array only three on the wire.
 MAX_REQUEST_VALUES = 1_000_000
@@ -17,9 +18,9 @@ _DUPLICATE_KEY = "an object has a duplicate key"
 
 
 def parse_json(document: bytes, max_values: int) -> object:
-    """Raise Unreadable for what is not UTF-8 text, and BrokenJson for text that is not JSON."""
+    """Raise NotJson for what is not UTF-8 text, and BrokenJson for text that is not JSON."""
     if len(document) > max_values and count_values(document) > max_values:
-        _decode(document)
+        _decode(document)  # a binary body is refused as that, and not for its commas
         raise BrokenJson(f"it holds more than the limit of {max_values:,} values")
     try:
         return from_json(document, catch_duplicate_keys=True, cache_mode="keys")
@@ -46,17 +47,17 @@ def _parse_refused(document: bytes, complaint: str, max_values: int) -> object:
 
 def _decode(document: bytes) -> str:
     if re.match(rb"(\r?\n)*--[^\r\n]+\r?\n", document):
-        raise Unreadable("the body is multipart")
+        raise NotJson("the body is multipart")
     try:
         if b"\0" not in document[:4]:  # UTF-16 and UTF-32 can be valid UTF-8 by accident
             return document.decode()
     except UnicodeDecodeError:
         pass
-    raise Unreadable("the body is not UTF-8")
+    raise NotJson("the body is not UTF-8")
 
 
 def _parse_with_lone_surrogates(text: str) -> object:
-    """Half of an emoji is what a client sends that cut a text short, and jiter refuses it."""
+    """A client that cuts a text short may send half of an emoji, which jiter refuses."""
     try:
         return json.loads(text, object_pairs_hook=_unique_members)
     except json.JSONDecodeError as error:

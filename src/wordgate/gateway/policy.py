@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from wordgate.gateway.checkpoint import Checkpoint, Observer
+from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.config.file import load_file
 from wordgate.gateway.config.reader import read_config
+from wordgate.gateway.judge import Observer
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import UNKNOWN, find_route
 from wordgate.gateway.rules import Config, Stage
-from wordgate.gateway.streams import EventStreamScreen
+from wordgate.gateway.streams import StreamScreen, open_screen
+from wordgate.gateway.verdict import Verdict
 
 _CHAT = "/v1/chat/completions"
 
@@ -21,7 +23,7 @@ class Checkpoints(NamedTuple):
     request: Checkpoint
     response: Checkpoint
     is_api: bool
-    """The path is a known route, or one that an entry's `paths` names."""
+    """The path is a known route, or one that a rule's `paths` names."""
 
 
 class Policy:
@@ -44,22 +46,31 @@ class Policy:
     def config(self) -> Config:
         return self._config
 
-    def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
+    def inspect_request(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge a request's body, given as bytes or as parsed JSON."""
         checkpoint = self.checkpoints(path).request
-        return checkpoint.check(body, checkpoint.route.request)
+        return checkpoint.inspect(body, checkpoint.route.request)
 
-    def check_response(self, body: object, path: str = _CHAT) -> Rejection | None:
+    def inspect_response(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge the body of a successful reply, given as bytes or as parsed JSON."""
         checkpoint = self.checkpoints(path).response
         shape = checkpoint.route.reply
         if shape is None or (checkpoint.route.returns_audio and _is_binary(body)):
-            return None
-        return checkpoint.check(body, shape)
+            return Verdict(None, body)
+        return checkpoint.inspect(body, shape)
 
-    def screen_events(self, path: str = _CHAT) -> EventStreamScreen:
-        """Start screening one reply made of server-sent events."""
-        return EventStreamScreen(self.checkpoints(path).response)
+    def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
+        """The rejection of `inspect_request`, or None if the request may go on."""
+        return self.inspect_request(body, path).rejection
+
+    def check_response(self, body: object, path: str = _CHAT) -> Rejection | None:
+        """The rejection of `inspect_response`, or None if the reply may go on."""
+        return self.inspect_response(body, path).rejection
+
+    def screen_events(self, path: str = _CHAT) -> StreamScreen:
+        """Start screening one streamed reply, framed as the API at `path` frames its streams."""
+        checkpoint = self.checkpoints(path).response
+        return open_screen(checkpoint, checkpoint.route.framing.syntax)
 
     def __reduce__(self) -> tuple[type["Policy"], tuple[Config]]:
         return type(self), (self._config,)

@@ -1,10 +1,9 @@
 """A policy's settings, once they have been read and checked."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from wordgate import Guard
+from wordgate.guards.base import Guard
 
 Stage = Literal["before_request", "after_request"]
 
@@ -14,19 +13,16 @@ DEFAULT_MAX_RESPONSE_BYTES = 64 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """One enabled entry of `plugins`."""
+    """One enabled item of `plugins`."""
 
     plugin: str
     stage: Stage
-    guard: "Guard"
+    guard: Guard
     blocking: bool
     paths: tuple[str, ...] | None
     """None for every path."""
     size: int
     """How many words or tones it lists. A rule with none does nothing."""
-    judges_tone: bool
-    splits_tokens: bool
-    """Its guard ends a token only at whitespace, so JSON's punctuation must be made so."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ class Config:
 
 
 def _describe(rule: Rule) -> str:
-    noun = "allowed tone" if rule.judges_tone else "word"
+    noun = "allowed tone" if rule.guard._judges_tone else "word"
     return (
         f"{rule.plugin} ({rule.stage}): {'blocks' if rule.blocking else 'monitors'}"
         f" {'requests' if rule.stage == 'before_request' else 'responses'}"

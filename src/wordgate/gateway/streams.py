@@ -3,38 +3,24 @@
 import codecs
 from abc import ABC, abstractmethod
 
-from wordgate.gateway._native.body_walk import Unreadable
-from wordgate.gateway._native.event_walk import EventWalker
 from wordgate.gateway._native.shape import Fragment, Reading, Shape
 from wordgate.gateway._native.sse import EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
+from wordgate.gateway.errors import NotJson, Unreadable
+from wordgate.gateway.gate import PLAIN_EVENT, Gate
 from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes import UNKNOWN
-from wordgate.gateway.routes.common import guess
+from wordgate.gateway.routes.route import Syntax
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment("text"), visible=True)
-_PLAIN_EVENT = Shape(Reading.PROSE, fragment=guess(), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
 _COMMENT = Shape(known=frozenset(["ping", "keep-alive", "keepalive", "heartbeat"]))
 
 
-class _Rejected(Exception):
-    """Unwinds to `feed` once `rejection` is set."""
-
-
-class StreamScreen(ABC):
+class StreamScreen(Gate[bytes], ABC):
     """Send on what `feed` and `close` return. Once `rejection` is set the reply is over: the
     bytes just returned end with the error, and the upstream should be cancelled.
     """
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.rejection: Rejection | None = None
-        self._checkpoint = checkpoint
-        self._walker = EventWalker(checkpoint.rules, checkpoint.skip_fields, checkpoint.limit)
-        self._blocking = checkpoint.blocking
-        self._reading = bool(checkpoint.rules)
-        self._safe: list[bytes] = []
 
     def feed(self, chunk: bytes, *, last: bool = False) -> bytes:
         """Take the next bytes of the reply, cut anywhere, and return those that are now safe."""
@@ -42,10 +28,11 @@ class StreamScreen(ABC):
             try:
                 self._read(chunk, last)
                 if last:
-                    self._walker.close_channels()
-                    self._end_event(b"")
+                    self._finish()
             except Exception as error:
                 self._stop(error)
+                if self.rejection is not None:
+                    self._safe.append(self._ending(self.rejection))
         safe = b"".join(self._safe)
         self._safe.clear()
         return safe if self._blocking else chunk
@@ -62,39 +49,22 @@ class StreamScreen(ABC):
     def _ending(self, rejection: Rejection) -> bytes:
         """How this format tells a client of an error."""
 
-    def _end_event(self, raw: bytes) -> None:
-        walker = self._walker
-        safe = walker.end_event(raw)
-        if walker.findings:
-            self.rejection = self._checkpoint.judge(walker)
-            if self.rejection is not None:
-                raise _Rejected
-        self._safe.append(safe)
-
-    def _stop(self, error: Exception) -> None:
-        self._reading = False
-        if self.rejection is None:
-            self.rejection = self._checkpoint.judge(self._walker) or self._checkpoint.refuse(error)
-        if self.rejection is not None:
-            self._safe.append(self._ending(self.rejection))
-
     def _walk_data(self, data: bytes) -> object:
-        """Walk one JSON value or, where no protocol demands JSON, a piece of plain text."""
-        route = self._checkpoint.route
+        """Walk one JSON value or, where the route allows it, a piece of plain text."""
         try:
             value = parse_json(data, MAX_RESPONSE_VALUES)
-        except Unreadable:
-            if data.strip() == b"[DONE]":
-                self._walker.close_channels()
-            elif route is UNKNOWN:
-                self._walker.walk(decode(data), _PLAIN_EVENT)
+        except NotJson:
+            if data.strip() == self._route.framing.terminator:
+                self._walker.finish_channels()
+            elif self._route.framing.allows_plain_data:
+                self._walker.walk(decode(data), PLAIN_EVENT)
             elif data.strip():
                 raise
             return None
         if type(value) is dict or type(value) is list:
-            self._walker.walk(value, route.event)
+            self._walker.walk(value, self._route.event)
         else:
-            self._walker.walk(value if isinstance(value, str) else data.decode(), _PLAIN_EVENT)
+            self._walker.walk(value if isinstance(value, str) else data.decode(), PLAIN_EVENT)
         return value
 
 
@@ -104,26 +74,28 @@ class EventStreamScreen(StreamScreen):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
         self._reader = EventReader(checkpoint.limit)
+        self._name_field = checkpoint.route.framing.name_field
 
     def _read(self, chunk: bytes, last: bool) -> None:
         events = self._reader.feed(chunk)
         if last:
             events += self._reader.close()
         for event in events:
-            data, name = event.data, event.name
+            raw, data, name = event.raw, event.data, event.name
             value = None if data is None else self._walk_data(data)
-            if name and not (type(value) is dict and value.get("type") == name):
+            if name and not (type(value) is dict and value.get(self._name_field) == name):
                 self._walker.walk(name, _EVENT_NAME)
             if event.notes:
                 for note in event.notes:
                     self._walker.walk(note.lstrip(": "), _COMMENT)
-            is_keep_alive = event.raw.startswith(b":") if data is None else self._walker.keeps_alive
-            # It overtakes the queue unless more has arrived, which may free the queue first.
+            is_keep_alive = raw.startswith(b":") if data is None else self._walker.keeps_alive
+            # A keep-alive overtakes the events that wait, so that the client does not time out.
+            # If more events came with it, it keeps its place: they may free the others at once.
             if is_keep_alive and event is events[-1] and not last:
-                self._end_event(b"")
-                self._safe.append(event.raw)
+                self._end_event(None, 0)
+                self._safe.append(raw)
             else:
-                self._end_event(event.raw)
+                self._end_event(raw, len(raw))
 
     def _ending(self, rejection: Rejection) -> bytes:
         return rejection.as_event()
@@ -135,6 +107,7 @@ class JsonLinesScreen(StreamScreen):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
         self._unfinished = bytearray()
+        self._limit = checkpoint.limit
 
     def _read(self, chunk: bytes, last: bool) -> None:
         *line_ends, rest = chunk.split(b"\n")
@@ -147,7 +120,7 @@ class JsonLinesScreen(StreamScreen):
 
     def _extend(self, piece: bytes) -> None:
         self._unfinished += piece
-        if len(self._unfinished) > self._checkpoint.limit:
+        if len(self._unfinished) > self._limit:
             raise Unreadable("a line exceeds max_response_bytes")
 
     def _end_line(self) -> None:
@@ -155,7 +128,7 @@ class JsonLinesScreen(StreamScreen):
         self._unfinished.clear()
         if line.strip():
             self._walk_data(line)
-        self._end_event(line)
+        self._end_event(line, len(line))
 
     def _ending(self, rejection: Rejection) -> bytes:
         return rejection.as_json() + b"\n"
@@ -178,12 +151,22 @@ class TextScreen(StreamScreen):
             text = self._decoder.decode(chunk, last)
         except UnicodeError:
             raise Unreadable("the text is not in its declared encoding") from None
-        # The first bytes of a character stay with it, since it may begin a match.
+        # A chunk may end inside a character. Those bytes wait for the rest, since the character
+        # may begin a match.
         arrived = self._half_character + chunk
         whole = len(arrived) - len(self._decoder.getstate()[0])
         self._half_character = arrived[whole:]
         self._walker.walk(text, _PLAIN_TEXT)
-        self._end_event(arrived[:whole])
+        self._end_event(arrived[:whole] or None, whole)
 
     def _ending(self, rejection: Rejection) -> bytes:
         return b""
+
+
+def open_screen(checkpoint: Checkpoint, syntax: Syntax, charset: str = "utf-8") -> StreamScreen:
+    """A screen for one reply. `charset` is that of plain text; JSON is always UTF-8."""
+    if syntax is Syntax.SERVER_SENT_EVENTS:
+        return EventStreamScreen(checkpoint)
+    if syntax is Syntax.JSON_LINES:
+        return JsonLinesScreen(checkpoint)
+    return TextScreen(checkpoint, charset)

@@ -10,9 +10,10 @@ from litellm.types.guardrails import GuardrailEventHooks
 
 from wordgate import ConfigError
 from wordgate.gateway import Policy, Rejection
-from wordgate.gateway._native.body_walk import Unreadable
+from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.gate import EventGate
 from wordgate.gateway.routes.common import skip
-from wordgate.integrations.screening import CHAT, EventGate, as_json
+from wordgate.integrations.screening import CHAT, as_json
 
 # What the proxy adds to a request or a reply for its own use. No model reads any of it.
 _PROXY_KEYS = skip(

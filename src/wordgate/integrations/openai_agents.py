@@ -18,7 +18,8 @@ from agents import (
 )
 
 from wordgate import Guard, ValidationError
-from wordgate.integrations.screening import RESPONSES, EventGate, Side, as_json
+from wordgate.gateway.gate import EventGate
+from wordgate.integrations.screening import RESPONSES, Side, as_json
 
 NAME = "wordgate"
 

@@ -1,5 +1,6 @@
 from cpython.object cimport PyObject
 
+from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Reading, Shape
 
 cdef enum:
@@ -9,26 +10,18 @@ cdef enum:
 cdef struct Step:
     PyObject* key  # borrowed from the object being walked; NULL in an array
     Py_ssize_t position
-    bint private
-
-
-cdef class Probe:
-    cdef object rule
-    cdef object guard
-    cdef bint blocking
-    cdef bint splits_tokens
-    cdef bint spent
+    bint private  # the user chose the key, so a location may not show it
 
 
 cdef class BodyWalker:
-    cdef readonly list findings
-    cdef list word_probes
-    cdef list tone_probes
+    cdef readonly list hits
+    cdef list word_tallies
+    cdef list tone_tallies
     cdef frozenset skip_fields
-    cdef bint judges_parts
-    cdef list visible
-    cdef object original
-    cdef Step trail[DEPTH_CAPACITY]
+    cdef bint judges_parts  # the parts of a text are screened one by one, as well as joined
+    cdef list visible  # the texts so far that the user sees of the current choice
+    cdef object original  # the texts that a shape with `copies` may repeat unscreened
+    cdef Step trail[DEPTH_CAPACITY]  # the way from the root to the current value
     cdef int depth
 
     cdef int visit(self, object value, Shape shape) except -1
@@ -41,6 +34,5 @@ cdef class BodyWalker:
     cdef bint is_exempt(self, str text, Shape shape) except -1
     cdef bint is_copy(self, str text, Shape shape) except -1
     cdef int screen(self, str text, Reading reading) except -1
-    cdef int ask(self, Probe probe, str text) except -1
-    cdef int record(self, Probe probe, str location, str entry, object error) except -1
+    cdef int ask(self, Tally tally, str text) except -1
     cdef str location(self)

@@ -1,56 +1,27 @@
 """Walks parsed JSON beside its Shape and puts each text to the guards.
 
-Whatever a Shape does not name is screened. Each rule gives at most one finding, and a finding
-never holds the user's text.
+Whatever a Shape does not name is screened. Every field name comes from a Shape, so this module
+knows no API.
 """
 
 import re
 from collections.abc import Mapping
 
-from wordgate.errors import ValidationError
+from wordgate.gateway.errors import BrokenJson, Unreadable
 
 from cpython.object cimport PyObject
 
 from wordgate.gateway._native.json_text cimport Unescaper, new_unescaper, reads_the_same
-from wordgate.gateway._native.shape cimport Numbers, Reading, Shape
+from wordgate.gateway._native.probe cimport Probe, Tally, new_tally
+from wordgate.gateway._native.shape cimport Join, Numbers, Reading, Shape
 
 cdef Shape ANY_TEXT = Shape()
 cdef object match_data_uri = re.compile(
     r"data:[\w.+/;=-]{0,200};base64,[A-Za-z0-9+/_\r\n-]*={0,2}", re.ASCII
 ).fullmatch
 cdef object match_field_name = re.compile(r"\w{1,40}", re.ASCII).fullmatch
-cdef frozenset VISIBLE_TYPES = frozenset([None, "text", "output_text"])
 
 TOO_DEEP = f"it is nested more than {DEPTH_CAPACITY - 1} levels deep"
-
-
-class Unreadable(Exception):
-    """Content that cannot be screened. The message gives the cause and quotes nothing."""
-
-
-class BrokenJson(Unreadable):
-    """Text that is not JSON, or that another parser might read differently."""
-
-
-cdef class Probe:
-    """One rule, for the length of one body or stream."""
-
-    def __cinit__(self, rule):
-        self.rule = rule
-        self.guard = rule.guard
-        self.blocking = rule.blocking
-        self.splits_tokens = rule.splits_tokens
-
-
-cdef str find_entry(guard, str text):
-    """Name an entry in a blocked text. Unlike `find`, a stream stops at the first match."""
-    stream = guard.stream()
-    try:
-        stream.feed(text)
-        stream.close()
-    except (ValidationError, ValueError):
-        pass
-    return (stream._first_match() or (None, None))[1]
 
 
 cdef inline Shape pick_variant(dict members, Shape shape):
@@ -62,14 +33,17 @@ cdef inline Shape pick_variant(dict members, Shape shape):
 
 
 cdef class BodyWalker:
-    """Collects `findings`, each (rule, location, entry, exception or None)."""
+    """Collects the `hits` of one body, in the order in which it meets them."""
 
-    def __init__(self, rules, frozenset skip_fields not None, bint judges_parts):
-        self.findings = []
-        self.word_probes = []
-        self.tone_probes = []
-        for rule in rules:
-            (self.tone_probes if rule.judges_tone else self.word_probes).append(Probe(rule))
+    def __init__(self, tuple probes not None, frozenset skip_fields not None, bint judges_parts):
+        cdef Probe probe
+        cdef Py_ssize_t number
+        self.hits = []
+        self.word_tallies = []
+        self.tone_tallies = []
+        for number, probe in enumerate(probes):
+            tallies = self.tone_tallies if probe.judges_tone else self.word_tallies
+            tallies.append(new_tally(probe, number, self.hits))
         self.skip_fields = skip_fields
         self.judges_parts = judges_parts
 
@@ -77,7 +51,7 @@ cdef class BodyWalker:
         try:
             self.visit(value, shape)
         finally:
-            self.depth = 0  # the trail's keys may not outlive the value
+            self.depth = 0  # the trail only borrows its keys from `value`
 
     cdef int visit(self, object value, Shape shape) except -1:
         if type(value) is str:
@@ -92,7 +66,7 @@ cdef class BodyWalker:
             if shape.numbers == Numbers.REFUSE:
                 raise Unreadable(f"{self.location()} is a token id")
             return self.screen(str(value), Reading.PROSE) if shape.numbers == Numbers.SCREEN else 0
-        # A body that was built in Python rather than parsed may hold near relatives.
+        # A body that was built in Python rather than parsed may hold a tuple, or a subclass of str.
         if isinstance(value, str):
             return self.visit_string(str.__str__(value), shape)
         if isinstance(value, Mapping):
@@ -120,14 +94,14 @@ cdef class BodyWalker:
                 self.original = {token for token in original if isinstance(token, str)}
             else:
                 self.original = (original,)
-        if shape.choice and self.tone_probes:
+        if shape.is_choice and self.tone_tallies:
             self.visible = []
             self.visit_members(members, shape, omit)
             text = "".join(self.visible)
             self.visible = None
             if text.strip():
-                for probe in self.tone_probes:
-                    self.ask(probe, text)
+                for tally in self.tone_tallies:
+                    self.ask(tally, text)
         else:
             self.visit_members(members, shape, omit)
         self.original = outer_original
@@ -161,30 +135,31 @@ cdef class BodyWalker:
         return 0
 
     cdef int visit_parts(self, list parts, Shape shape) except -1:
-        """Screen the texts of one type joined and, in a request, also one by one."""
-        cdef dict texts_by_type = {}
+        """Screen the texts of each kind joined and, if `judges_parts`, also one by one."""
+        cdef Join join = shape.joins
+        cdef dict texts_by_kind = {}
         cdef list texts
         cdef Step* step = &self.trail[self.descend()]
         for part in parts:
             if type(part) is not dict and isinstance(part, Mapping):
                 part = dict(part)
             if type(part) is dict:
-                text, kind = part.get(shape.joins), part.get("type")
+                text, kind = part.get(join.field), part.get(join.tag)
             else:
-                text, kind = part, "text"
+                text, kind = part, join.bare_kind
             if isinstance(text, str):
-                texts_by_type.setdefault(kind if isinstance(kind, str) else None, []).append(text)
+                texts_by_kind.setdefault(kind if isinstance(kind, str) else None, []).append(text)
             if self.judges_parts or not isinstance(text, str):
                 self.visit(part, shape)
             elif type(part) is dict:
-                self.visit_object(part, shape, shape.joins)
+                self.visit_object(part, shape, join.field)
             step.position += 1
         self.depth -= 1
-        for kind, texts in texts_by_type.items():
+        for kind, texts in texts_by_kind.items():
             if self.judges_parts and len(texts) == 1:
                 continue
             joined = "".join(texts)
-            if shape.visible and self.visible is not None and kind in VISIBLE_TYPES:
+            if shape.visible and self.visible is not None and kind in join.visible_kinds:
                 self.visible.append(joined)
             if not self.is_copy(joined, shape):
                 self.screen(joined, shape.reading)
@@ -213,29 +188,30 @@ cdef class BodyWalker:
     cdef int screen(self, str text, Reading reading) except -1:
         cdef bint prose = reading == Reading.TEXT or reading == Reading.PROSE
         cdef Unescaper unescaper
-        cdef Probe probe
-        for probe in self.word_probes:
-            if probe.spent:
+        cdef Tally tally
+        for tally in self.word_tallies:
+            if tally.is_full:
                 continue
-            if not reads_the_same(text, prose, probe.splits_tokens):
-                unescaper = new_unescaper(prose, probe.splits_tokens)
-                self.ask(probe, unescaper.feed(text))
+            if not reads_the_same(text, prose, tally.probe.splits_tokens):
+                unescaper = new_unescaper(prose, tally.probe.splits_tokens)
+                self.ask(tally, unescaper.feed(text))
                 if reading == Reading.JSON and not unescaper.malformed:
                     continue
-            self.ask(probe, text)
+            self.ask(tally, text)
         return 0
 
-    cdef int ask(self, Probe probe, str text) except -1:
+    cdef int ask(self, Tally tally, str text) except -1:
+        if tally.is_full:
+            return 0
         try:
-            if not probe.spent and probe.guard.blocks(text):
-                self.record(probe, self.location(), find_entry(probe.guard, text), None)
+            if tally.probe.surveys:
+                if (survey := tally.probe.guard._survey(text)) is not None:
+                    tally.add_survey(self.location(), survey)
+            elif (match := tally.probe.first_match(text)) is not None:
+                objector, entry = match
+                tally.add_match(self.location(), entry, objector._error(text))
         except Exception as error:
-            self.record(probe, self.location(), None, error)
-        return 0
-
-    cdef int record(self, Probe probe, str location, str entry, object error) except -1:
-        probe.spent = True
-        self.findings.append((probe.rule, location, entry, error))
+            tally.add_failure(self.location(), error)
         return 0
 
     cdef str location(self):

@@ -1,12 +1,13 @@
 from libc.stdint cimport int64_t, uint64_t
 
-from wordgate.gateway._native.body_walk cimport Probe
 from wordgate.gateway._native.json_text cimport Unescaper
-from wordgate.gateway._native.shape cimport Rank
+from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.shape cimport Order
 
 
-cdef class View:
-    cdef Probe probe
+cdef class Tap:
+    cdef Tally tally
+    cdef str location
     cdef object stream
     cdef object feed_stream
     cdef Unescaper unescaper
@@ -14,15 +15,18 @@ cdef class View:
     cdef int64_t released
     cdef object holds
 
-    cdef int feed(self, str text, int64_t event_start) except -1
+    cdef int feed(self, str text, int64_t event_number) except -1
+    cdef int hold(self, int64_t event_number) except -1
+    cdef int judge_as_closed(self) except -1
+    cdef int record(self, object error) except -1
 
 
 cdef class Channel:
-    cdef list views
+    cdef list taps
     cdef str location
     cdef object choice
     cdef object item
-    cdef Rank rank
+    cdef Order order
     cdef bint guessed
     cdef bint judges_tone
     cdef bint has_words
@@ -31,9 +35,11 @@ cdef class Channel:
     cdef object part
     cdef uint64_t part_digest
 
+    cdef int add_tap(self, Tally tally, Unescaper unescaper) except -1
     cdef int enter_part(self, object part) except -1
-    cdef int64_t held_from(self, int64_t limit) except -1
+    cdef int feed(self, str text, int64_t event_number) except -1
+    cdef int finish(self) except -1
+    cdef int64_t first_held(self, int64_t limit) except -1
 
 
-cdef View new_view(Probe probe, Unescaper unescaper)
 cdef uint64_t digest(uint64_t so_far, str text) noexcept

@@ -7,9 +7,9 @@ cdef enum Splitting:
 
 cdef class Unescaper:
     cdef Splitting splitting
-    cdef bint prose
+    cdef bint prose  # the text is not expected to be JSON
     cdef bint in_string
-    cdef bint malformed
+    cdef bint malformed  # it has proved not to be JSON
     cdef Py_UCS4 escape[6]
     cdef int escape_length
     cdef unsigned int high_surrogate

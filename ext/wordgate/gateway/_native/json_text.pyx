@@ -13,7 +13,8 @@ from libc.stdint cimport uint16_t
 from libc.string cimport strchr
 
 cdef enum:
-    # What one piece can give beyond its own length: an abandoned escape and a lone surrogate.
+    # A piece's output can be this much longer than the piece: an unfinished escape and half of a
+    # surrogate pair, both left over from earlier pieces, may be written out first.
     CARRIED_OVER = 8
     UNICODE_ESCAPE_LENGTH = 6
     FIRST_SURROGATE = 0xD800
@@ -123,7 +124,7 @@ cdef class Unescaper:
 
 
 cdef inline int hex_value(unsigned int character) noexcept:
-    """-1 for no digit. It has no branch, since digits and letters alternate at random."""
+    """A hex digit's value, or -1. A branch between digits and letters would be unpredictable."""
     cdef unsigned int digit = character - 0x30, letter = (character | 0x20) - 0x61
     return (digit < 10) * (digit + 1) + (letter < 6) * (letter + 11) - 1
 
@@ -152,7 +153,8 @@ cdef Unescaper new_unescaper(bint prose, bint splits_tokens):
 
 
 cdef bint has_backslash(str text) noexcept:
-    # CPython looks for its byte, which is half of many Chinese characters. This loop vectorises.
+    # In a two-byte string CPython searches for the byte 0x5C, and stops at each Chinese character
+    # that holds it. The compiler vectorises the loop below, which has no such false starts.
     cdef const uint16_t* units
     cdef uint16_t found = 0
     cdef Py_ssize_t i

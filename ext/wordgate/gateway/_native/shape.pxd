@@ -1,9 +1,10 @@
 cpdef enum Reading:
-    SKIP  # opaque data or a protocol word
+    # How a string is put to the guards.
+    SKIP  # not at all: it is opaque data or a protocol word
     TEXT  # as PROSE, unless it is wholly a base64 data URI
-    PROSE  # as it stands, and with JSON's escapes resolved
-    JSON  # with the escapes resolved; as it stands only if it proves not to be JSON
-    JSON_PROSE  # both ways always: a message whose text is a tool's result
+    PROSE  # as it stands, and again with JSON's escapes resolved
+    JSON  # with the escapes resolved, and as it stands only if it proves not to be JSON
+    JSON_PROSE  # as JSON, and always as it stands too: a message whose text is a tool's result
 
 
 cpdef enum Numbers:
@@ -12,7 +13,7 @@ cpdef enum Numbers:
     REFUSE  # token ids, which stand for text that cannot be read
 
 
-cpdef enum Span:
+cpdef enum Extent:
     # How much of a streamed reply shares one channel.
     PART
     ITEM
@@ -20,27 +21,36 @@ cpdef enum Span:
 
 
 cpdef enum Effect:
+    # What a value in a stream says about the channels. To finish a channel is to judge its text
+    # as if it ended here and to release its events; the channel may still resume.
     NONE
-    # To finish a channel is to judge it as if closed and release it; it may still resume.
-    FINISH_EARLIER  # those of earlier ranks; as the effect of a Shape, all but arguments
-    FINISH_ITEM
-    CLOSE_CHOICE
-    CLOSE_ALL
-    KEEP_ALIVE
+    FINISH_EARLIER  # this choice has moved on, so finish its channels but those of arguments
+    FINISH_ITEM  # finish the channels of this output item
+    FINISH_CHOICE  # finish the channels of this choice
+    FINISH_ALL
+    KEEP_ALIVE  # the event only keeps the connection open, so it may overtake those that wait
 
 
-cpdef enum Rank:
-    # Text of a later rank shows that the channels of earlier ranks are finished.
+cpdef enum Order:
+    # The order in which a model writes its texts. Once a later one has begun, the earlier ones
+    # are finished: the first word of the answer releases the last word of the reasoning.
     ASIDE
     REASONING
     ANSWER
     ARGUMENTS
 
 
+cdef class Join:
+    cdef str field
+    cdef str tag
+    cdef str bare_kind
+    cdef frozenset visible_kinds
+
+
 cdef class Fragment:
     cdef str channel
-    cdef Rank rank
-    cdef Span span
+    cdef Order order
+    cdef Extent extent
     cdef bint guessed
     cdef bint alone
     cdef bint repeats
@@ -56,12 +66,13 @@ cdef class Shape:
     cdef bint user_keys
     cdef tuple tags
     cdef dict variants
-    cdef str joins
-    cdef bint choice
+    cdef Join joins
+    cdef bint is_choice
     cdef bint visible
     cdef str original
     cdef bint copies
     cdef Fragment fragment
+    cdef str choice
     cdef str item
     cdef str part
     cdef Effect effect

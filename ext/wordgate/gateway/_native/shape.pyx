@@ -1,30 +1,56 @@
 """The vocabulary in which wordgate.gateway.routes describes each API's JSON."""
 
 
+cdef class Join:
+    """How the elements of an array make up longer texts, one for each kind of element.
+
+    field          the field that holds an element's text
+    tag            the field that holds its kind, which is None if that field is missing
+    bare_kind      the kind of an element that is a string and not an object
+    visible_kinds  the kinds whose text the user sees, if the array is `visible`
+    """
+
+    def __init__(
+        self,
+        str field not None,
+        *,
+        str tag not None,
+        str bare_kind not None,
+        frozenset visible_kinds not None,
+    ):
+        self.field = field
+        self.tag = tag
+        self.bare_kind = bare_kind
+        self.visible_kinds = visible_kinds
+
+
 cdef class Fragment:
     """Marks a streamed string as one piece of a channel's text.
 
-    channel  its name; by default the field's
+    channel  the channel's name; by default the field's
+    order    when the model writes this text, among the others
+    extent   how much of the reply shares the channel
     guessed  no protocol says when it ends, so it is finished once it has fallen silent
     alone    the strings may be whole texts rather than pieces, so each is screened alone too
     repeats  the string restates a whole part that its channel may already have carried
-    minor    it accompanies another channel: it finishes none, and is counted apart
+    minor    it runs beside another channel, as logprobs' tokens do beside the answer, so its
+             text finishes no other channel
     """
 
     def __init__(
         self,
         str channel=None,
         *,
-        Rank rank=Rank.ANSWER,
-        Span span=Span.ITEM,
+        Order order=Order.ANSWER,
+        Extent extent=Extent.ITEM,
         bint guessed=False,
         bint alone=False,
         bint repeats=False,
         bint minor=False,
     ):
         self.channel = channel
-        self.rank = rank
-        self.span = span
+        self.order = order
+        self.extent = extent
         self.guessed = guessed
         self.alone = alone
         self.repeats = repeats
@@ -45,11 +71,13 @@ cdef class Shape:
         recursive         all other fields have this same shape
         user_keys         the other keys were chosen by the user, and are screened
         tags, variants    the value of one of the fields `tags` picks another shape
-        choice            it is one of a reply's alternative answers
+        is_choice         it is one of a reply's alternative answers
         original          the field whose text its descendants may copy
-        item, part        in a stream, the fields that number the output item and its part
+        choice, item, part
+                          in a stream, the fields that number the choice, its output item and
+                          the item's part
     For an array:
-        joins             this field of the elements that share a type is screened joined
+        joins             the texts of its elements are screened joined
     In a stream, `effect` follows an object or a string that is not empty.
     """
 
@@ -63,18 +91,21 @@ cdef class Shape:
         Shape rest=None,
         bint recursive=False,
         bint user_keys=False,
-        tuple tags=("type",),
+        tuple tags=(),
         dict variants=None,
-        str joins=None,
-        bint choice=False,
+        Join joins=None,
+        bint is_choice=False,
         bint visible=False,
         str original=None,
         bint copies=False,
         Fragment fragment=None,
+        str choice=None,
         str item=None,
         str part=None,
         Effect effect=Effect.NONE,
     ):
+        if variants is not None and not tags:
+            raise ValueError("variants need tags, the fields whose value picks one")
         self.reading = reading
         self.known = known
         self.numbers = numbers
@@ -84,11 +115,12 @@ cdef class Shape:
         self.tags = tags
         self.variants = variants
         self.joins = joins
-        self.choice = choice
+        self.is_choice = is_choice
         self.visible = visible
         self.original = original
         self.copies = copies
         self.fragment = fragment
+        self.choice = choice
         self.item = item
         self.part = part
         self.effect = effect

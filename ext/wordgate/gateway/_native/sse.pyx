@@ -3,7 +3,7 @@
 Every byte belongs to exactly one event, so the events' `raw` joins to the stream.
 """
 
-from wordgate.gateway._native.body_walk import Unreadable
+from wordgate.gateway.errors import Unreadable
 
 cimport cython
 from libc.string cimport memchr, memcmp
@@ -96,7 +96,7 @@ cdef class EventReader:
 
     cdef bytearray unfinished
     cdef Py_ssize_t limit
-    cdef bint in_line  # the current line has a character
+    cdef bint in_line  # the current line is not blank, so its end does not end the event
     cdef bint after_cr  # the last byte was a CR, so that an LF now ends no line
     cdef bint uses_crlf
     cdef bint awaits_lf  # the event is complete but for the LF of its last CRLF

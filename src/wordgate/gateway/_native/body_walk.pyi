@@ -1,23 +1,15 @@
-from collections.abc import Iterable
-from typing import Any
-
 from typing_extensions import disjoint_base
 
+from wordgate.gateway._native.probe import Hit, Probe
 from wordgate.gateway._native.shape import Shape
 
 TOO_DEEP: str
 
-class Unreadable(Exception): ...
-class BrokenJson(Unreadable): ...
-
-@disjoint_base
-class Probe: ...
-
 @disjoint_base
 class BodyWalker:
     @property
-    def findings(self) -> list[tuple[Any, str, str | None, Exception | None]]: ...
+    def hits(self) -> list[Hit]: ...
     def __init__(
-        self, rules: Iterable[Any], skip_fields: frozenset[str], judges_parts: bool
+        self, probes: tuple[Probe, ...], skip_fields: frozenset[str], judges_parts: bool
     ) -> None: ...
     def walk(self, value: object, shape: Shape) -> None: ...

@@ -14,7 +14,7 @@ class Numbers(IntEnum):
     SCREEN = 1
     REFUSE = 2
 
-class Span(IntEnum):
+class Extent(IntEnum):
     PART = 0
     ITEM = 1
     CHOICE = 2
@@ -23,15 +23,21 @@ class Effect(IntEnum):
     NONE = 0
     FINISH_EARLIER = 1
     FINISH_ITEM = 2
-    CLOSE_CHOICE = 3
-    CLOSE_ALL = 4
+    FINISH_CHOICE = 3
+    FINISH_ALL = 4
     KEEP_ALIVE = 5
 
-class Rank(IntEnum):
+class Order(IntEnum):
     ASIDE = 0
     REASONING = 1
     ANSWER = 2
     ARGUMENTS = 3
+
+@disjoint_base
+class Join:
+    def __init__(
+        self, field: str, *, tag: str, bare_kind: str, visible_kinds: frozenset[str | None]
+    ) -> None: ...
 
 @disjoint_base
 class Fragment:
@@ -39,8 +45,8 @@ class Fragment:
         self,
         channel: str | None = None,
         *,
-        rank: Rank = ...,
-        span: Span = ...,
+        order: Order = ...,
+        extent: Extent = ...,
         guessed: bool = False,
         alone: bool = False,
         repeats: bool = False,
@@ -63,12 +69,13 @@ class Shape:
         user_keys: bool = False,
         tags: tuple[str, ...] = ...,
         variants: dict[str, Shape] | None = None,
-        joins: str | None = None,
-        choice: bool = False,
+        joins: Join | None = None,
+        is_choice: bool = False,
         visible: bool = False,
         original: str | None = None,
         copies: bool = False,
         fragment: Fragment | None = None,
+        choice: str | None = None,
         item: str | None = None,
         part: str | None = None,
         effect: Effect = ...,

@@ -96,8 +96,6 @@ def _read_rule(name: str, entry: Section) -> Rule:
         blocking=blocking,
         paths=paths or None,
         size=size,
-        judges_tone=judges_tone,
-        splits_tokens=name == "profanity-filter",
     )
 
 

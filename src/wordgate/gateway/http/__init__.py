@@ -1,1 +1,4 @@
-"""The two halves of the ASGI middleware: admitting a request, and relaying its reply."""
+"""Screening of HTTP exchanges.
+
+`request` and `reply` decide, and do no I/O. `relay` and `middleware` connect them to ASGI.
+"""

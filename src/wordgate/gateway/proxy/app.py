@@ -7,10 +7,9 @@ import re
 import aiohttp
 from yarl import URL
 
-from wordgate.asgi import GuardMiddleware
 from wordgate.gateway import rejection
+from wordgate.gateway.http.headers import Headers
 from wordgate.gateway.http.messages import (
-    Headers,
     Message,
     Receive,
     Scope,
@@ -19,11 +18,12 @@ from wordgate.gateway.http.messages import (
     send_whole,
     url_path,
 )
+from wordgate.gateway.http.middleware import GuardMiddleware
 from wordgate.gateway.policy import Policy
 from wordgate.gateway.proxy.metrics import Metrics
 from wordgate.gateway.proxy.upstream import Forwarder, UploadTooLarge
-from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes import UNKNOWN, Route
+from wordgate.gateway.rejection import ErrorForm, Rejection
+from wordgate.gateway.routes import UNKNOWN
 from wordgate.gateway.rules import Config
 
 logger = logging.getLogger("wordgate")
@@ -37,11 +37,11 @@ class Proxy:
     def __init__(self, config: Config, upstream: URL, timeout: float) -> None:
         self._metrics = Metrics()
         self._forwarder = Forwarder(upstream, timeout)
-        self._guard = GuardMiddleware(self._forwarder, self._policy(config), every_path=True)
+        self._middleware = GuardMiddleware(self._forwarder, self._policy(config), every_path=True)
 
     def use(self, config: Config) -> None:
         """Switch policies in one step. A request under way keeps the one that it began with."""
-        self._guard.policy = self._policy(config)
+        self._middleware.policy = self._policy(config)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -55,7 +55,7 @@ class Proxy:
             await send_whole(send, 200, headers, self._metrics.render())
         elif message := _find_flaw(scope):
             await send_rejection(
-                send, rejection.client_error(UNKNOWN, 400, "invalid_request", message)
+                send, rejection.client_error(UNKNOWN.errors, 400, "invalid_request", message)
             )
         else:
             await self._forward(scope, receive, _Client(send, self._metrics))
@@ -71,13 +71,13 @@ class Proxy:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _forward(self, scope: Scope, receive: Receive, client: "_Client") -> None:
-        route = self._guard.policy.checkpoints(url_path(scope), "").request.route
+        form = self._middleware.policy.checkpoints(url_path(scope), "").request.route.errors
         try:
-            await self._guard(scope, receive, client.send)
+            await self._middleware(scope, receive, client.send)
         except UploadTooLarge:
-            await client.fail(rejection.too_large(route))
+            await client.fail(rejection.too_large(form))
         except (aiohttp.ClientError, asyncio.TimeoutError, OSError) as error:
-            failure = _describe_failure(route, error)
+            failure = _describe_failure(form, error)
             # The type only: aiohttp's messages quote the URL, whose query may hold a key.
             logger.warning("%s (%s)", failure.message, type(error).__name__)
             self._metrics.upstream_failures.labels(failure.code).inc()
@@ -93,11 +93,11 @@ def _find_flaw(scope: Scope) -> str | None:
     return None
 
 
-def _describe_failure(route: Route, error: Exception) -> Rejection:
+def _describe_failure(form: ErrorForm, error: Exception) -> Rejection:
     if isinstance(error, asyncio.TimeoutError):
-        return rejection.upstream_error(route, 504, "upstream_timeout", "the upstream timed out")
+        return rejection.upstream_error(form, 504, "upstream_timeout", "the upstream timed out")
     message = "the connection to the upstream failed"
-    return rejection.upstream_error(route, 502, "upstream_unavailable", message)
+    return rejection.upstream_error(form, 502, "upstream_unavailable", message)
 
 
 class _Client:
@@ -126,7 +126,10 @@ class _Client:
             await self._send_start()
 
     async def fail(self, failure: Rejection) -> None:
-        """If neither form fits, the reply stays unfinished and the server drops the connection."""
+        """Send an error reply or, between two events, an error event.
+
+        Anywhere else the reply stays unfinished, and the server drops the connection.
+        """
         if not self._started:
             await send_rejection(self.send, failure)
         elif self._takes_events and self._tail.endswith(_EVENT_ENDS):

@@ -11,6 +11,7 @@ from prometheus_client import (
 )
 
 from wordgate.gateway.rules import Rule
+from wordgate.gateway.verdict import Finding
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
@@ -25,11 +26,11 @@ class Metrics:
             "upstream_failures", "Exchanges that the upstream did not complete", "code"
         )
         self._verdicts = self._counter(
-            "verdicts", "What an entry did not pass", "plugin", "stage", "outcome"
+            "verdicts", "What a rule did not pass", "plugin", "stage", "outcome"
         )
 
-    def count_verdict(self, rule: Rule, outcome: str) -> None:
-        self._verdicts.labels(rule.plugin, rule.stage, outcome).inc()
+    def count_verdict(self, rule: Rule, finding: Finding) -> None:
+        self._verdicts.labels(rule.plugin, rule.stage, finding.action).inc()
 
     def render(self) -> bytes:
         registry = self._registry

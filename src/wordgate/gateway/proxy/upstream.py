@@ -12,8 +12,9 @@ import aiohttp
 from yarl import URL
 
 from wordgate.errors import ConfigError
-from wordgate.gateway.http.messages import Headers, RawHeaders, Receive, Scope, Send, url_path
-from wordgate.gateway.http.request import ClientLeft
+from wordgate.gateway.http.headers import Headers, RawHeaders
+from wordgate.gateway.http.messages import Receive, Scope, Send, url_path
+from wordgate.gateway.http.relay import ClientLeft
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.routes import find_route
 
@@ -163,7 +164,7 @@ def _end_to_await(scope: Scope, reply: Headers) -> re.Pattern[bytes] | None:
     is_framed = reply.length is not None or reply.get(b"transfer-encoding")
     if is_framed or reply.is_compressed or reply.media_type != "text/event-stream":
         return None
-    return find_route(RequestPath(url_path(scope)).normalised).stream_end
+    return find_route(RequestPath(url_path(scope)).normalised).framing.end
 
 
 def _end_to_end(headers: Headers, *dropped: bytes) -> RawHeaders:

@@ -1,14 +1,19 @@
 """Anthropic's Messages API, beta features included."""
 
-from wordgate.gateway._native.shape import Effect, Fragment, Reading, Shape, Span
+from typing import Any
+
+from wordgate.gateway._native.shape import Effect, Extent, Fragment, Reading, Shape
+from wordgate.gateway.rejection import ErrorForm, Rejection
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,
+    BY_TYPE,
     CACHE_MARKS,
     ERROR,
     JSON,
     PROSE,
     SCHEMA,
+    TEXT_PARTS,
     TOOL_DATA,
     UNKNOWN_EVENT,
     USER_DATA,
@@ -21,6 +26,13 @@ from wordgate.gateway.routes.common import (
     tagged,
     word_or_obj,
 )
+
+
+class Errors(ErrorForm):
+    def body(self, rejection: Rejection) -> dict[str, Any]:
+        kind = "api_error" if rejection.status >= 500 else "invalid_request_error"
+        return {"type": "error", "error": {"type": kind, "message": rejection.message}}
+
 
 # Tools
 
@@ -59,12 +71,23 @@ _BLOCK_FIELDS = (
 )
 # Blocks nest, so these tables get their variants once all are described.
 _VARIANTS: dict[str, Shape] = {}
-_BLOCKS = Shape(Reading.PROSE, fields=_BLOCK_FIELDS, variants=_VARIANTS, joins="text")
+_BLOCKS = Shape(
+    Reading.PROSE, fields=_BLOCK_FIELDS, tags=BY_TYPE, variants=_VARIANTS, joins=TEXT_PARTS
+)
 _CONTENT = Shape(
-    Reading.PROSE, fields=_BLOCK_FIELDS, variants=_VARIANTS, joins="text", visible=True
+    Reading.PROSE,
+    fields=_BLOCK_FIELDS,
+    tags=BY_TYPE,
+    variants=_VARIANTS,
+    joins=TEXT_PARTS,
+    visible=True,
 )
 _RESULT = Shape(
-    Reading.JSON, fields=_BLOCK_FIELDS | {"text": JSON}, variants=_VARIANTS, joins="text"
+    Reading.JSON,
+    fields=_BLOCK_FIELDS | {"text": JSON},
+    tags=BY_TYPE,
+    variants=_VARIANTS,
+    joins=TEXT_PARTS,
 )
 _SOURCE = tagged(
     skip("media_type file_id"),
@@ -151,7 +174,7 @@ _OUTCOME = skip("stop_reason stop_sequence") | {
     "input_transformations": obj("type reason path"),
 }
 REPLY = Shape(
-    choice=True,
+    is_choice=True,
     fields=skip("id type role model")
     | _OUTCOME
     | {
@@ -165,11 +188,12 @@ REPLY = Shape(
 # Events
 
 # The SDK joins a message's text blocks, so they share one channel.
-_ANSWER = Shape(Reading.PROSE, fragment=Fragment("text", span=Span.CHOICE), visible=True)
+_ANSWER = Shape(Reading.PROSE, fragment=Fragment("text", extent=Extent.CHOICE), visible=True)
 _STARTED: dict[str, Fields] = {"thinking": {"thinking": reasoning_fragment()}}
 _NEW_BLOCK = Shape(
     fields=_BLOCK_FIELDS,
     effect=Effect.FINISH_EARLIER,
+    tags=BY_TYPE,
     variants={"text": Shape(fields=_BLOCK_FIELDS | {"text": _ANSWER})}
     | {
         name: Shape(fields=fields | _STARTED.get(name, {}), effect=Effect.FINISH_EARLIER)
@@ -185,6 +209,7 @@ _DELTA = Shape(
         "partial_json": ARGUMENTS_FRAGMENT,
         "citation": _CITATION,
     },
+    tags=BY_TYPE,
     variants={
         "signature_delta": obj("type signature"),
         "compaction_delta": obj(
@@ -204,14 +229,15 @@ EVENTS = {
     "content_block_start": _event(content_block=_NEW_BLOCK),
     "content_block_delta": _event(delta=_DELTA),
     "content_block_stop": _event(Effect.FINISH_ITEM),
-    "message_delta": _event(Effect.CLOSE_ALL, delta=obj(**_OUTCOME), **_OUTCOME),
-    "message_stop": _event(Effect.CLOSE_ALL),
+    "message_delta": _event(Effect.FINISH_ALL, delta=obj(**_OUTCOME), **_OUTCOME),
+    "message_stop": _event(Effect.FINISH_ALL),
     "ping": _event(Effect.KEEP_ALIVE),
     "error": obj("type request_id", error=ERROR),
 }
 EVENT = Shape(
     fields=UNKNOWN_EVENT.fields | skip("type"),
     rest=UNKNOWN_EVENT,
+    tags=BY_TYPE,
     variants=EVENTS,
     item="index",
     part="type",

@@ -3,9 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wordgate.gateway._native.shape import Fragment, Numbers, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Extent, Fragment, Join, Numbers, Order, Reading, Shape
 
 Fields = dict[str, Shape]
+
+BY_TYPE = ("type",)
+_VISIBLE_TYPES = frozenset([None, "text", "output_text"])
+TEXT_PARTS = Join("text", tag="type", bare_kind="text", visible_kinds=_VISIBLE_TYPES)
+TOKENS = Join("token", tag="type", bare_kind="text", visible_kinds=frozenset())
 
 WORD = Shape(Reading.SKIP)
 """A protocol word or opaque string. An object in its place is still screened."""
@@ -49,7 +54,7 @@ def tagged(
         for names, fields in variants.items()
         for name in names.split()
     }
-    return Shape(reading, fields=common, variants=by_type, **options)
+    return Shape(reading, fields=common, tags=BY_TYPE, variants=by_type, **options)
 
 
 def _json_schema() -> Shape:
@@ -101,7 +106,7 @@ ERROR = obj("type code")
 ALTERNATIVES = obj(token=Shape(Reading.PROSE, copies=True))
 LOGPROBS = Shape(
     Reading.PROSE,
-    joins="token",
+    joins=TOKENS,
     copies=True,
     original="token",
     fields={"token": PROSE, "top_logprobs": ALTERNATIVES},
@@ -118,17 +123,19 @@ def streamed_logprobs(channel: str) -> Shape:
     return Shape(original="token", fields=fields)
 
 
-def reasoning_fragment(channel: str | None = None, span: Span = Span.ITEM) -> Shape:
-    return Shape(Reading.PROSE, fragment=Fragment(channel, rank=Rank.REASONING, span=span))
+def reasoning_fragment(channel: str | None = None, extent: Extent = Extent.ITEM) -> Shape:
+    return Shape(Reading.PROSE, fragment=Fragment(channel, order=Order.REASONING, extent=extent))
 
 
 ARGUMENTS_FRAGMENT = Shape(
     Reading.JSON,
-    fragment=Fragment("arguments", rank=Rank.ARGUMENTS),
+    fragment=Fragment("arguments", order=Order.ARGUMENTS),
     user_keys=True,
     rest=TOOL_DATA,
 )
-CODE_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment("code", rank=Rank.ARGUMENTS, span=Span.PART))
+CODE_FRAGMENT = Shape(
+    Reading.PROSE, fragment=Fragment("code", order=Order.ARGUMENTS, extent=Extent.PART)
+)
 
 
 # An application's own route often takes a chat's messages as they are.
@@ -144,15 +151,15 @@ UNKNOWN_BODY.fields.update(
 )
 
 
-def guess(rank: Rank = Rank.ASIDE, *, alone: bool = True) -> Fragment:
-    return Fragment(rank=rank, span=Span.PART, guessed=True, alone=alone)
+def guess(order: Order = Order.ASIDE, *, alone: bool = True) -> Fragment:
+    return Fragment(order=order, extent=Extent.PART, guessed=True, alone=alone)
 
 
-def _unknown_event(answer_rank: Rank) -> Shape:
+def _unknown_event(answer_order: Order) -> Shape:
     """Join the fields that usually carry pieces of a text, at any depth."""
     fragments = {
-        "delta token textDelta text_delta": guess(answer_rank, alone=False),
-        "text content chunk response completion answer reply": guess(answer_rank),
+        "delta token textDelta text_delta": guess(answer_order, alone=False),
+        "text content chunk response completion answer reply": guess(answer_order),
         "thinking reasoning message output data": guess(),
     }
     shape = Shape(recursive=True, fields={"role": _ROLE})
@@ -161,7 +168,7 @@ def _unknown_event(answer_rank: Rank) -> Shape:
     return shape
 
 
-UNKNOWN_EVENT = _unknown_event(Rank.ASIDE)
+UNKNOWN_EVENT = _unknown_event(Order.ASIDE)
 """For a new kind of event in a known stream, where the real answer must not wait for it."""
-OWN_EVENT = _unknown_event(Rank.ANSWER)
+OWN_EVENT = _unknown_event(Order.ANSWER)
 """For a stream in an application's own format."""

@@ -1,6 +1,6 @@
 """OpenAI's chat completions, completions, embeddings, images and speech."""
 
-from wordgate.gateway._native.shape import Effect, Fragment, Numbers, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Effect, Extent, Fragment, Numbers, Order, Reading, Shape
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,
@@ -11,6 +11,8 @@ from wordgate.gateway.routes.common import (
     OPAQUE,
     PROSE,
     SCHEMA,
+    TEXT_PARTS,
+    TOKENS,
     UNKNOWN_EVENT,
     USER_DATA,
     WORD,
@@ -47,7 +49,7 @@ _REPLY_ENVELOPE = skip("id object model service_tier system_fingerprint obfuscat
     "moderation": MODERATION,
     "error": ERROR,
 }
-_FINISH_REASON = Shape(Reading.SKIP, effect=Effect.CLOSE_CHOICE)
+_FINISH_REASON = Shape(Reading.SKIP, effect=Effect.FINISH_CHOICE)
 
 # Chat completions
 
@@ -57,7 +59,7 @@ _PART = (
     | each("image_url video_url audio_url", word_or_obj("url detail"))
     | {"input_audio": obj("data format"), "file": obj("file_data file_id")}
 )
-_CONTENT = tagged(_PART, {}, Reading.PROSE, joins="text", visible=True)
+_CONTENT = tagged(_PART, {}, Reading.PROSE, joins=TEXT_PARTS, visible=True)
 _FUNCTION_CALL = obj(arguments=ARGUMENTS)
 _MESSAGE_FIELDS = (
     skip("role tool_call_id")
@@ -73,7 +75,7 @@ _MESSAGE_FIELDS = (
     }
 )
 _TOOL_RESULT = tagged(
-    _PART | {"text": Shape(Reading.JSON_PROSE)}, {}, Reading.JSON_PROSE, joins="text"
+    _PART | {"text": Shape(Reading.JSON_PROSE)}, {}, Reading.JSON_PROSE, joins=TEXT_PARTS
 )
 _MESSAGE = Shape(
     fields=_MESSAGE_FIELDS,
@@ -104,7 +106,9 @@ CHAT_REQUEST = obj(
 
 
 def _reply(choice: Fields, rest: Shape | None = None) -> Shape:
-    choices = Shape(fields=choice | {"finish_reason": _FINISH_REASON}, choice=True)
+    choices = Shape(
+        fields=choice | {"finish_reason": _FINISH_REASON}, is_choice=True, choice="index"
+    )
     guesses = {} if rest is None else rest.fields
     return Shape(fields=guesses | _REPLY_ENVELOPE | {"choices": choices}, rest=rest)
 
@@ -113,12 +117,12 @@ CHAT_REPLY = _reply({"message": _MESSAGE, "logprobs": obj(content=LOGPROBS, refu
 
 _SPOKEN = Shape(Reading.PROSE, fragment=Fragment())
 _VENDOR_FIELD = Shape(
-    fragment=Fragment(rank=Rank.ASIDE), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT
+    fragment=Fragment(order=Order.ASIDE), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT
 )
 _ANSWER = Shape(Reading.PROSE, fragment=Fragment("content"), visible=True)
 _NAME = Shape(fragment=Fragment(minor=True))
 _FUNCTION_DELTA = obj(name=_NAME, arguments=ARGUMENTS_FRAGMENT)
-_REASONING_DETAIL = reasoning_fragment(span=Span.PART)
+_REASONING_DETAIL = reasoning_fragment(extent=Extent.PART)
 _DELTA = Shape(
     rest=_VENDOR_FIELD,
     fields=skip("role tool_call_id")
@@ -163,7 +167,7 @@ COMPLETION_REQUEST = obj(prompt=_TEXT_OR_TOKENS, suffix=PROSE, **CALL_OPTIONS)
 COMPLETION_REPLY = _reply(
     {
         "text": Shape(Reading.PROSE, visible=True),
-        "logprobs": _completion_logprobs(Shape(Reading.PROSE, joins="token")),
+        "logprobs": _completion_logprobs(Shape(Reading.PROSE, joins=TOKENS)),
     }
 )
 

@@ -1,9 +1,10 @@
 """OpenAI's Responses API."""
 
-from wordgate.gateway._native.shape import Effect, Fragment, Rank, Reading, Shape, Span
+from wordgate.gateway._native.shape import Effect, Extent, Fragment, Order, Reading, Shape
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,
+    BY_TYPE,
     CACHE_MARKS,
     CODE_FRAGMENT,
     ERROR,
@@ -12,6 +13,7 @@ from wordgate.gateway.routes.common import (
     OPAQUE,
     PROSE,
     SCHEMA,
+    TEXT_PARTS,
     TOOL_DATA,
     UNKNOWN_EVENT,
     USER_DATA,
@@ -78,9 +80,9 @@ _PART = (
         "logprobs": LOGPROBS,
     }
 )
-_PARTS = Shape(Reading.PROSE, fields=_PART, joins="text", original="text")
-_MESSAGE_PARTS = Shape(Reading.PROSE, fields=_PART, joins="text", original="text", visible=True)
-_RESULT = Shape(Reading.JSON, fields=_PART | {"text": JSON}, joins="text")
+_PARTS = Shape(Reading.PROSE, fields=_PART, joins=TEXT_PARTS, original="text")
+_MESSAGE_PARTS = Shape(Reading.PROSE, fields=_PART, joins=TEXT_PARTS, original="text", visible=True)
+_RESULT = Shape(Reading.JSON, fields=_PART | {"text": JSON}, joins=TEXT_PARTS)
 _SAFETY_CHECKS = obj("id code")
 _SHELL_OUTPUT = obj("created_by", outcome=obj("type"), stdout=PROSE, stderr=PROSE)
 _ITEM_FIELDS = skip(
@@ -151,7 +153,7 @@ _OPTIONS = (
 )
 REQUEST = obj(input=_ITEM, **_OPTIONS)
 REPLY = Shape(
-    choice=True,
+    is_choice=True,
     fields=dict.fromkeys(_OPTIONS, OPAQUE)  # a reply only echoes these
     | skip("id object status")
     | {
@@ -177,18 +179,18 @@ def _event(fields: Fields, effect: Effect = Effect.NONE, part: str = "content_in
 
 def _texts(*, repeats: bool) -> Fields:
     """The `text` of each type of part. The parts of one type in one item share a channel."""
-    ranks = {
-        "output_text": Rank.ANSWER,
-        "reasoning_text": Rank.REASONING,
-        "summary_text": Rank.REASONING,
+    orders = {
+        "output_text": Order.ANSWER,
+        "reasoning_text": Order.REASONING,
+        "summary_text": Order.REASONING,
     }
     return {
         kind: Shape(
             Reading.PROSE,
-            fragment=Fragment(kind, rank=rank, repeats=repeats),
-            visible=rank == Rank.ANSWER,
+            fragment=Fragment(kind, order=order, repeats=repeats),
+            visible=order == Order.ANSWER,
         )
-        for kind, rank in ranks.items()
+        for kind, order in orders.items()
     }
 
 
@@ -196,16 +198,16 @@ def _part(texts: Fields) -> Shape:
     variants = {
         kind: Shape(fields=_PART | {"text": text}, original="text") for kind, text in texts.items()
     }
-    return Shape(fields=_PART, variants=variants)
+    return Shape(fields=_PART, tags=BY_TYPE, variants=variants)
 
 
 _NEW, _REPEATED = _texts(repeats=False), _texts(repeats=True)
 _NEW_ITEM = tagged(_ITEM_FIELDS | {"arguments": ARGUMENTS_FRAGMENT}, _ITEM_VARIANTS)
-_OUTPUT_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment(span=Span.PART))
+_OUTPUT_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment(extent=Extent.PART))
 _SUMMARY, _COMMAND = "summary_index", "command_index"
 _EVENTS = {
     "created queued in_progress": _event({"response": REPLY}),
-    "completed incomplete failed": _event({"response": REPLY}, Effect.CLOSE_ALL),
+    "completed incomplete failed": _event({"response": REPLY}, Effect.FINISH_ALL),
     "output_item.added": _event({"item": _NEW_ITEM}),
     "output_item.done": _event({"item": _ITEM}, Effect.FINISH_ITEM),
     "content_part.added": _event({"part": _part(_NEW)}),
@@ -216,7 +218,7 @@ _EVENTS = {
     "output_text.done": _event({"text": _REPEATED["output_text"], "logprobs": LOGPROBS}),
     "output_text.annotation.added": _event({"annotation": _ANNOTATION}),
     "refusal.delta": _event(
-        {"delta": Shape(Reading.PROSE, fragment=Fragment("refusal", span=Span.PART))}
+        {"delta": Shape(Reading.PROSE, fragment=Fragment("refusal", extent=Extent.PART))}
     ),
     "reasoning_text.delta": _event({"delta": _NEW["reasoning_text"]}),
     "reasoning_text.done": _event({"text": _REPEATED["reasoning_text"]}),
@@ -242,7 +244,7 @@ _EVENTS = {
     "shell_call_output_content.done": _event({"output": _SHELL_OUTPUT}),
     "audio.delta": _event(skip("delta")),
     "audio.transcript.delta": _event(
-        {"delta": Shape(Reading.PROSE, fragment=Fragment("transcript", span=Span.CHOICE))}
+        {"delta": Shape(Reading.PROSE, fragment=Fragment("transcript", extent=Extent.CHOICE))}
     ),
     "audio.transcript.done": _event({}, Effect.FINISH_EARLIER),
     "image_generation_call.partial_image": _event(IMAGE_OPTIONS | skip("partial_image_b64")),
@@ -256,6 +258,7 @@ EVENTS = {
 EVENT = Shape(
     fields=UNKNOWN_EVENT.fields | _ENVELOPE | {"response": REPLY},
     rest=UNKNOWN_EVENT,
+    tags=BY_TYPE,
     variants=EVENTS,
     item="output_index",
     part="type",

@@ -1,0 +1,29 @@
+from typing import final
+
+from wordgate.errors import ValidationError
+from wordgate.guards.base import Guard
+
+__pyx_capi__: dict[str, object]
+MAX_SURVEYED: int
+
+@final
+class Probe:
+    def __new__(
+        cls, guard: Guard, *, blocking: bool, surveys: bool, judges_tone: bool, splits_tokens: bool
+    ) -> Probe: ...
+
+@final
+class Hit:
+    @property
+    def probe_number(self) -> int: ...
+    @property
+    def location(self) -> str: ...
+    @property
+    def entry(self) -> str | None: ...
+    @property
+    def objection(self) -> ValidationError | None: ...
+    @property
+    def failure(self) -> Exception | None: ...
+
+@final
+class Tally: ...

@@ -1,0 +1,17 @@
+"""Why content could not be screened. A message gives the cause and quotes nothing."""
+
+
+class Unreadable(Exception):
+    """Content that cannot be screened."""
+
+
+class NotJson(Unreadable):
+    """A body that the JSON parser cannot take, such as one that is not UTF-8."""
+
+
+class BrokenJson(NotJson):
+    """Text that is not JSON, or that another parser might read differently."""
+
+
+class ScreeningFailed(Exception):
+    """Stands for an unexpected exception, whose own message might quote the user's text."""

@@ -1,0 +1,93 @@
+"""Holds the events of a streamed reply back until their text is safe.
+
+An event is opaque: the bytes of a server-sent event, or a framework's own object. What is
+screened is its payload, the JSON value that it carries. Events leave whole and in order.
+"""
+
+from typing import Generic, TypeVar
+
+from wordgate.gateway._native.event_walk import EventWalker
+from wordgate.gateway._native.shape import Reading, Shape
+from wordgate.gateway.checkpoint import Checkpoint
+from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.routes.common import guess
+from wordgate.gateway.verdict import Finding
+
+Event = TypeVar("Event")
+
+PLAIN_EVENT = Shape(Reading.PROSE, fragment=guess(), visible=True)
+"""For a payload that is text, and no object or array."""
+
+
+class _Rejected(Exception):
+    """Unwinds to the caller of `_stop` once `rejection` is set."""
+
+
+class Gate(Generic[Event]):
+    """What all screens of a stream share. Once `rejection` is set, no further event leaves.
+
+    A subclass walks each event's payload and then calls `_end_event`. It passes whatever either
+    raises to `_stop`, and hands on the events that collect in `_safe`.
+    """
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.rejection: Rejection | None = None
+        self._route = checkpoint.route
+        self._judge = checkpoint.new_judge()
+        self._walker = EventWalker(checkpoint.probes, checkpoint.skip_fields, checkpoint.limit)
+        self._blocking = checkpoint.blocking
+        self._reading = bool(checkpoint.rules)
+        self._safe: list[Event] = []
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Those made so far, in the order of the events."""
+        return tuple(self._judge.findings)
+
+    def _end_event(self, event: Event | None, size: int) -> None:
+        """`size` counts towards max_response_bytes while the event waits. None queues nothing."""
+        walker = self._walker
+        safe = walker.end_event(event, size)
+        if walker.hits:
+            self._judge.weigh(walker.hits)
+            if self._judge.rejection is not None:
+                raise _Rejected
+        self._safe += safe
+
+    def _finish(self) -> None:
+        self._walker.finish_channels()
+        self._end_event(None, 0)
+
+    def _stop(self, error: Exception) -> None:
+        self._reading = False
+        self._judge.weigh(self._walker.hits)
+        self._judge.refuse(error)
+        self.rejection = self._judge.rejection
+
+
+class EventGate(Gate[Event]):
+    """For a stream that a framework has already parsed into objects."""
+
+    def feed(self, event: Event, payload: object = None) -> list[Event]:
+        """The events that are now safe. One with no payload only keeps its place in the queue."""
+        if self._reading:
+            try:
+                if isinstance(payload, (dict, list)):
+                    self._walker.walk(payload, self._route.event)
+                elif payload is not None:
+                    self._walker.walk(str(payload), PLAIN_EVENT)
+                self._end_event(event, self._walker.walked_size)
+            except Exception as error:
+                self._stop(error)
+        safe, self._safe = self._safe, []
+        return safe if self._blocking else [event]
+
+    def close(self) -> list[Event]:
+        """End a reply that arrived in full, and return the events that were still held."""
+        if self._reading:
+            try:
+                self._finish()
+            except Exception as error:
+                self._stop(error)
+        safe, self._safe = self._safe, []
+        return safe

@@ -1,0 +1,102 @@
+"""GuardMiddleware: a Policy in front of any ASGI app."""
+
+import logging
+
+from wordgate.gateway.http.headers import Headers
+from wordgate.gateway.http.messages import App, Receive, Scope, Send, send_rejection, url_path
+from wordgate.gateway.http.relay import ClientLeft, ReplyRelay, RequestRelay
+from wordgate.gateway.http.request import refuse_websocket
+from wordgate.gateway.policy import Checkpoints, Policy
+from wordgate.gateway.rejection import Rejection
+
+logger = logging.getLogger("wordgate")
+
+_POLICY_VIOLATION = 1008
+# Each of these would let an app send part of its reply around the relay.
+_BYPASSING_EXTENSIONS = (
+    "http.response.pathsend",
+    "http.response.zerocopysend",
+    "http.response.trailers",
+)
+
+
+class GuardMiddleware:
+    """Screens the known API routes and the rules' `paths`; elsewhere, only JSON requests and
+    their replies. With `every_path`, all routes are screened as an API's.
+
+    Assigning to `policy` takes effect from the next request. Add CORS middleware after this one,
+    so that it is outermost and rejections get its headers.
+    """
+
+    def __init__(self, app: App, policy: Policy, *, every_path: bool = False) -> None:
+        if not isinstance(policy, Policy):
+            raise TypeError(f"policy must be a Policy, not {type(policy).__name__}")
+        self.app = app
+        self.policy = policy
+        self._every_path = every_path
+        logger.info(
+            "screening every path"
+            if every_path
+            else "screening the known API routes and the rules' paths;"
+            " elsewhere, JSON requests and their replies"
+        )
+        for line in policy.config.describe():
+            logger.info("%s", line)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] not in ("http", "websocket"):
+            await self.app(scope, receive, send)
+            return
+        checkpoints = self.policy.checkpoints(url_path(scope), scope.get("root_path", ""))
+        is_api = self._every_path or checkpoints.is_api
+        if scope["type"] == "http":
+            await self._screen_http(checkpoints, is_api, scope, receive, send)
+        elif is_api and (rejection := refuse_websocket(checkpoints.request)):
+            await _deny_websocket(rejection, scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+    async def _screen_http(
+        self, checkpoints: Checkpoints, is_api: bool, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        headers = Headers(scope.get("headers", ()))
+        # Edited in place: outer middleware reads what the router writes into this same scope.
+        scope["headers"] = headers.raw
+        request = RequestRelay(headers, receive)
+        has_rules = bool(checkpoints.request.rules or checkpoints.response.rules)
+        try:
+            is_screened = is_api or (has_rules and await request.is_json())
+            rejection = await request.check(checkpoints.request) if is_screened else None
+        except ClientLeft:
+            return
+        if rejection is not None:
+            await send_rejection(send, rejection)
+            return
+        if not (is_screened and checkpoints.response.rules):
+            await self.app(scope, request.receive, send)
+            return
+        _ask_for_plain_reply(scope, headers)
+        relay = ReplyRelay(checkpoints.response, send, is_api=is_api)
+        try:
+            await self.app(scope, request.receive, relay.send)
+        except Exception:
+            # Frameworks wrap the relay's ReplyStopped in exceptions of their own.
+            if not relay.interrupted:
+                raise
+
+
+def _ask_for_plain_reply(scope: Scope, headers: Headers) -> None:
+    extensions = scope.get("extensions") or {}
+    scope["headers"] = [*headers.without(b"accept-encoding"), (b"accept-encoding", b"identity")]
+    scope["extensions"] = {
+        name: value for name, value in extensions.items() if name not in _BYPASSING_EXTENSIONS
+    }
+
+
+async def _deny_websocket(rejection: Rejection, scope: Scope, receive: Receive, send: Send) -> None:
+    if (await receive())["type"] != "websocket.connect":
+        return
+    if "websocket.http.response" in (scope.get("extensions") or {}):
+        await send_rejection(send, rejection, protocol="websocket.http")
+    else:
+        await send({"type": "websocket.close", "code": _POLICY_VIOLATION})

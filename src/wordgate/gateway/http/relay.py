@@ -1,0 +1,111 @@
+"""Stands between an ASGI server and its app, and moves one exchange through the screens.
+
+A request is buffered up to `max_request_bytes` and one message. On a route that is not an API's,
+64 KiB are read first to tell whether it is JSON. Each send is awaited, so a slow client slows
+the app.
+"""
+
+from wordgate.gateway.checkpoint import Checkpoint
+from wordgate.gateway.http.headers import Headers
+from wordgate.gateway.http.messages import Message, Receive, Send
+from wordgate.gateway.http.reply import Body, Head, ReplyScreen
+from wordgate.gateway.http.request import check_request, needs_body
+from wordgate.gateway.http.sniffing import SAMPLE_BYTES, could_be_json, opens_like_json
+from wordgate.gateway.rejection import Rejection
+
+
+class ClientLeft(Exception):
+    """The client disconnected before its request was complete."""
+
+
+class ReplyStopped(OSError):
+    """Raised into the app by `send`, as ASGI has it for a connection that is closed."""
+
+
+class RequestRelay:
+    """Reads as much of a request as its screening needs, and hands it on to the app unchanged."""
+
+    def __init__(self, headers: Headers, receive: Receive) -> None:
+        self._headers = headers
+        self._receive = receive
+        self._body = bytearray()
+        self._complete = False
+        self._to_replay = False
+
+    async def receive(self) -> Message:
+        """The app's `receive`: what was read here, then whatever the server has."""
+        if not self._to_replay:
+            return await self._receive()
+        self._to_replay = False
+        body, self._body = bytes(self._body), bytearray()
+        return {"type": "http.request", "body": body, "more_body": not self._complete}
+
+    async def is_json(self) -> bool:
+        """Whether an app could read the body as JSON, whatever its label."""
+        await self._read_past(0)
+        headers = self._headers
+        if not self._body:
+            return False
+        if headers.is_json or (headers.is_compressed and not headers.is_multipart):
+            return True
+        if not opens_like_json(self._body):
+            return False
+        await self._read_past(SAMPLE_BYTES)
+        return could_be_json(self._body, complete=self._complete)
+
+    async def check(self, checkpoint: Checkpoint) -> Rejection | None:
+        if needs_body(checkpoint, self._headers):
+            await self._read_past(checkpoint.limit)
+        return check_request(checkpoint, self._headers, self._body)
+
+    async def _read_past(self, size: int) -> None:
+        while len(self._body) <= size and not self._complete:
+            message = await self._receive()
+            if message["type"] == "http.disconnect":
+                raise ClientLeft
+            self._body += message.get("body", b"")
+            self._complete = not message.get("more_body", False)
+            self._to_replay = True
+
+
+class ReplyRelay:
+    """Gives the app a `send` that passes on only what has been screened."""
+
+    def __init__(self, checkpoint: Checkpoint, send: Send, *, is_api: bool) -> None:
+        self.interrupted = False
+        self._screen = ReplyScreen(checkpoint, is_api=is_api)
+        self._blocking = checkpoint.blocking
+        self._server_send = send
+        self._start: Message = {}
+
+    async def send(self, message: Message) -> None:
+        if self._screen.stopped:
+            self._interrupt()
+        if not self._blocking:
+            await self._server_send(message)
+        if message["type"] == "http.response.start":
+            self._start = message
+            headers = Headers(message.get("headers", ()))
+            await self._pass_on(self._screen.begin(message["status"], headers))
+        elif message["type"] == "http.response.body":
+            last = not message.get("more_body", False)
+            await self._pass_on(self._screen.feed(bytes(message.get("body", b"")), last=last))
+            if self._screen.stopped and not last:
+                self._interrupt()
+        elif self._blocking:
+            await self._server_send(message)
+
+    async def _pass_on(self, output: list[Head | Body]) -> None:
+        if not self._blocking:
+            return  # the app's own message has gone out already
+        for piece in output:
+            if isinstance(piece, Head):
+                message = {**self._start, "status": piece.status, "headers": piece.headers}
+            else:
+                chunk, last = piece
+                message = {"type": "http.response.body", "body": chunk, "more_body": not last}
+            await self._server_send(message)
+
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        raise ReplyStopped("the reply was rejected")
