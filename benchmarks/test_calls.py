@@ -2,6 +2,9 @@
 
 from functools import partial
 
+import pandas
+import polars
+import pyarrow
 import pytest
 
 import wordgate
@@ -101,6 +104,33 @@ def test_blocks_many(corpus, race, record, name, guard, oracle, mixed):
     table = f"blocks_many, for each of {len(batch):,} texts of 100 characters"
     record(table, (name, "one thread"), one, "ns", {"blocks in a loop": loop}, goal=1)
     record(table, (name, "two threads"), two, "ns", {"one thread": one}, goal=1.7)
+
+
+COLUMNS = {
+    "Arrow": pyarrow.array,
+    "pandas": partial(pandas.Series, dtype="string[pyarrow]"),
+    "Polars": polars.Series,
+}
+
+
+@pytest.mark.parametrize("length", [100, 2000])
+@pytest.mark.parametrize("name", GUARDS)
+def test_columns(corpus, race, record, name, length, guard, oracle, mixed):
+    expected = [oracle.blocks(text) for text in mixed]
+    # Each text is a str of its own, as in real data: a repeated one would stay in the cache.
+    texts = [text.encode().decode() for text in corpus.texts("ascii", length) * 20]
+    contestants = {WORDGATE: lambda _: guard.blocks_many(texts)}
+    for library, column_of in COLUMNS.items():
+        assert list(guard.blocks_many(column_of(mixed))) == expected
+        column = column_of(texts)
+        contestants[library] = lambda _, column=column: guard.blocks_many(column)
+    times = race(contestants, [None], per=len(texts))
+    for library in COLUMNS:
+        case = (name, library, f"{length:,} characters")
+        rivals = {"on a list": times[WORDGATE]}
+        record(
+            "blocks_many on a column, for each text", case, times[library], "ns", rivals, goal=0.8
+        )
 
 
 def chunks_of(text):

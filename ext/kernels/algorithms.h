@@ -38,12 +38,14 @@ INLINE void prefetch(const uint8_t *bytes, int lines)
         wg_prefetch((uintptr_t)bytes + PREFETCH_DISTANCE + 64 * line);
 }
 
+#include "classes.h"
 #include "fold.h"
 #include "teddy.h"
 #include "syllables.h"
 #include "oddities.h"
 
 const wg_backend BACKEND = {
-    BACKEND_NAME, WIDTH, TABLE_SIZE, fold, letters, pairs, split, syllables, grams, translate,
+    BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii,
+    fold, letters, pairs, split, syllables, grams, translate,
     oddities,
 };

@@ -78,6 +78,9 @@ typedef struct {
     wg_plane low, high;
 } wg_units;
 
+/* Whether all of `count` bytes are below 128. */
+typedef int (*wg_ascii_kernel)(const uint8_t *bytes, size_t count);
+
 /* Writes a code for each of `count` characters, rounding up to 64, and which are irregular.
  * Returns whether any is. */
 typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, int kind,
@@ -111,6 +114,7 @@ typedef struct {
     const char *name;
     int width;      /* bytes in a vector */
     int table_size; /* entries in a table that one instruction looks up: 16 or 64 */
+    wg_ascii_kernel is_ascii;
     wg_fold_kernel fold;
     wg_teddy_kernel letters;
     wg_teddy_kernel pairs;

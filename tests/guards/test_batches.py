@@ -1,5 +1,8 @@
 """`blocks_many` on each kind of column."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -61,7 +64,85 @@ def test_arrow_columns(guard, kind):
     assert_verdicts(guard.blocks_many(column.dictionary_encode()), expected)
 
 
-@pytest.mark.parametrize("texts", ["heck", b"heck", [b"heck"], ["fine", 7], [1.5], [["heck"]]])
+@pytest.mark.parametrize("dtype", ["String", "Categorical", "Object"])
+def test_polars_columns(guard, dtype):
+    pl = pytest.importorskip("polars")
+    column, expected = pl.Series([*TEXTS, None], dtype=getattr(pl, dtype)), [*EXPECTED, False]
+    assert_verdicts(guard.blocks_many(column), expected)
+    assert_verdicts(guard.blocks_many(column[1:]), expected[1:])
+    assert_verdicts(guard.blocks_many(pl.concat([column, column], rechunk=False)), expected * 2)
+    assert_verdicts(guard.blocks_many(pl.Series([None, None])), [False, False])
+
+
+@pytest.mark.parametrize("kind", ["string", "large_string", "string_view"])
+def test_each_row_of_an_arrow_column_stands_alone(backend, kind):
+    """The rows share one buffer, so a match or a wide character must not leak between them."""
+    pa = pytest.importorskip("pyarrow")
+    guard = WordFilter(["heck", "é"])
+    rows = []
+    for length in range(140):
+        pad = "." * length
+        rows += [
+            pad,
+            None,
+            f"{pad}he",
+            f"ck{pad}",
+            f"{pad}heck",
+            f"É{pad}",
+            f"{pad}É",
+            f"{pad}É{pad}",
+        ]
+    expected = [False, False, False, False, True, True, True, True] * 140
+    column = pa.array(rows, getattr(pa, kind)())
+    for start in range(17):
+        assert_verdicts(guard.blocks_many(column[start:-3]), expected[start:-3])
+    chunked = pa.chunked_array([column[:0], column[:5], column[:0], column[5:]])
+    assert_verdicts(guard.blocks_many(chunked, threads=3), expected)
+    assert_verdicts(guard.blocks_many(pa.chunked_array([], column.type)), [])
+
+
+def test_a_null_hides_the_text_under_it(guard):
+    pa = pytest.importorskip("pyarrow")
+    _, offsets, data = pa.array(["heck", "heck"]).buffers()
+    column = pa.Array.from_buffers(pa.string(), 2, [pa.py_buffer(b"\2"), offsets, data])
+    assert_verdicts(guard.blocks_many(column), [False, True])
+
+
+def test_a_row_that_is_not_utf8_is_an_error(guard):
+    pa = pytest.importorskip("pyarrow")
+    with pytest.raises(UnicodeDecodeError):
+        guard.blocks_many(pa.array([b"he\xffck"]).view(pa.string()))
+
+
+@pytest.mark.parametrize("library", ["pyarrow", "pandas", "polars"])
+def test_no_str_is_made_for_a_column_of_ascii(library):
+    module, pa = pytest.importorskip(library), pytest.importorskip("pyarrow")
+    column = pa.array(["fine " * 100_000, "heck " * 100_000])
+    if library != "pyarrow":
+        column = module.Series(column, dtype="string[pyarrow]" if library == "pandas" else None)
+    GUARDS["word"].blocks_many(column[:0])  # the first call imports modules
+    tracemalloc.start()
+    verdicts = GUARDS["word"].blocks_many(column)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert_verdicts(verdicts, [False, True])
+    assert peak < 100_000
+
+
+def test_an_arrow_column_is_released(guard):
+    pa = pytest.importorskip("pyarrow")
+    gc.collect()
+    before = pa.total_allocated_bytes()
+    for collect in (pa.array, lambda rows: pa.chunked_array([rows, rows])):
+        guard.blocks_many(collect(TEXTS))
+        with pytest.raises(TypeError):
+            guard.blocks_many(collect([b"heck"]))
+    assert pa.total_allocated_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "texts", ["heck", b"heck", [b"heck"], ["fine", 7], [1.5], [["heck"]], {"text": ["heck"]}]
+)
 def test_anything_else_is_a_type_error(guard, texts):
     with pytest.raises(TypeError):
         guard.blocks_many(texts)

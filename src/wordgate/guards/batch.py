@@ -1,8 +1,8 @@
-"""blocks_many: cuts a column into private lists, which the core scans without the GIL."""
+"""blocks_many: cuts a column into batches, which the core scans without the GIL."""
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
@@ -11,42 +11,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordgate._core.guard.column import blocks_rows
 from wordgate._core.guard.matcher import Checker
+from wordgate._core.text.arrow import Chunk, chunks_of
 
 BATCH = 8192  # texts between two acquisitions of the GIL
 BATCHES_AHEAD = 16  # for each thread: bounds what is read from an iterator before it is scanned
 
-Batch = Callable[[], list[object]]
+# Screens some of the texts, and returns a byte for each.
+Batch = Callable[[], bytearray]
 
 
 def blocks_many(guard: Checker, texts: Iterable[object], threads: int) -> NDArray[np.bool_]:
     if isinstance(texts, str | bytes | bytearray):
         raise TypeError(f"texts must be many texts, not one {type(texts).__name__}")
+    if isinstance(texts, Mapping):
+        raise TypeError(
+            f"texts must be one column, not a {type(texts).__name__}, of which only the keys would "
+            "be screened; pass one of its columns, or its values()"
+        )
     shape = getattr(texts, "shape", (0,))
     if len(shape) != 1:
         raise TypeError(f"texts must be one column, not a table or array of shape {shape}")
     if not isinstance(threads, int) or threads < 1:
         raise ValueError(f"threads must be a whole number of at least 1, not {threads!r}")
-
-    def screen(batch: Batch) -> bytearray:
-        return guard._blocks_each(batch(), _is_missing)
-
-    batches = _batches(texts, threads)
-    verdicts = map(screen, batches) if threads == 1 else _in_threads(screen, batches, threads)
+    batches = _batches(guard, texts, threads)
+    verdicts = (batch() for batch in batches) if threads == 1 else _in_threads(batches, threads)
     return np.frombuffer(bytearray().join(verdicts), np.bool_)
 
 
-def _batches(texts: Any, threads: int) -> Iterator[Batch]:
-    """Slices are taken by the thread that scans them, which then has them in its cache."""
-    rows = getattr(texts, "iloc", texts)
-    if not (isinstance(texts, list | tuple) or _converter(texts)):
+def _batches(guard: Checker, texts: Any, threads: int) -> Iterator[Batch]:
+    if (chunks := _arrow_chunks(texts)) is not None:
+        for chunk in chunks:
+            for start, stop in _ranges(len(chunk), threads):
+                yield partial(blocks_rows, guard, chunk, start, stop)
+    elif isinstance(texts, list | tuple) or _converter(texts):
+        for start, stop in _ranges(len(texts), threads):
+            yield partial(_blocks_slice, guard, getattr(texts, "iloc", texts), start, stop)
+    else:
         remaining = iter(texts)
-        while batch := list(islice(remaining, BATCH)):
-            yield batch.copy
-        return
-    size = max(1, min(BATCH, -(-len(texts) // threads)))
-    for start in range(0, len(texts), size):
-        yield partial(_as_list, rows, slice(start, start + size))
+        while items := list(islice(remaining, BATCH)):
+            yield partial(guard._blocks_each, items, _is_missing)
+
+
+def _arrow_chunks(texts: Any) -> list[Chunk] | None:
+    # pandas exports any column, but converts one that Arrow does not already hold.
+    if hasattr(texts, "iloc") and getattr(texts.dtype, "storage", None) != "pyarrow":
+        return None
+    return chunks_of(texts)
+
+
+def _ranges(count: int, threads: int) -> Iterator[tuple[int, int]]:
+    size = max(1, min(BATCH, -(-count // threads)))
+    return ((start, min(start + size, count)) for start in range(0, count, size))
 
 
 def _converter(column: object) -> Callable[[], list[object]] | None:
@@ -54,17 +71,16 @@ def _converter(column: object) -> Callable[[], list[object]] | None:
     return getattr(column, "to_pylist", None) or getattr(column, "tolist", None)
 
 
-def _as_list(rows: Any, part: slice) -> list[object]:
-    column = rows[part]
-    if type(column) is list:
-        return column
-    convert = _converter(column)
-    return convert() if convert else list(column)
+def _blocks_slice(guard: Checker, rows: Any, start: int, stop: int) -> bytearray:
+    """The thread that scans a slice also takes it, and so has it in its cache."""
+    items = rows[start:stop]
+    if type(items) is not list:
+        convert = _converter(items)
+        items = convert() if convert else list(items)
+    return guard._blocks_each(items, _is_missing)
 
 
-def _in_threads(
-    screen: Callable[[Batch], bytearray], batches: Iterator[Batch], threads: int
-) -> Iterator[bytearray]:
+def _in_threads(batches: Iterator[Batch], threads: int) -> Iterator[bytearray]:
     """The calling thread scans too, and is the only one to advance the caller's iterator."""
 
     def work(pending: deque[tuple[int, Batch]], verdicts: dict[int, bytearray]) -> None:
@@ -73,7 +89,7 @@ def _in_threads(
                 number, batch = pending.popleft()
             except IndexError:
                 return
-            verdicts[number] = screen(batch)
+            verdicts[number] = batch()
 
     with ThreadPoolExecutor(threads - 1) as pool:
         while pending := deque(enumerate(islice(batches, BATCHES_AHEAD * threads))):

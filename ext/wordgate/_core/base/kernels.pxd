@@ -45,6 +45,7 @@ cdef extern from "kernels.h" nogil:
     uint32_t gram_hash "WG_GRAM_HASH"(uint32_t hash, uint32_t unit)
     uint32_t gram_bits "WG_GRAM_BITS"(uint32_t one, uint32_t hash)
 
+    ctypedef bint (*AsciiKernel "wg_ascii_kernel")(const uint8_t*, size_t) noexcept nogil
     ctypedef bint (*SplitKernel "wg_split_kernel")(
         const void*, int, const uint8_t*, size_t, Units*
     ) noexcept nogil
@@ -69,6 +70,7 @@ cdef extern from "kernels.h" nogil:
         const char* name
         int width
         int table_size
+        AsciiKernel is_ascii
         FoldKernel fold
         TeddyKernel letters
         TeddyKernel pairs
