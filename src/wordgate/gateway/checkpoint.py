@@ -15,6 +15,8 @@ from wordgate.gateway.routes import Route
 from wordgate.gateway.rules import Rule
 from wordgate.gateway.verdict import Verdict
 
+_BUFFERS = (bytearray, memoryview)
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -41,13 +43,16 @@ class Checkpoint:
     def new_judge(self) -> Judge:
         return Judge(self.rules, self.route.errors, self.observer)
 
-    def inspect(self, body: object, shape: Shape) -> Verdict:
-        """Judge a body given as bytes or as parsed JSON."""
-        value = bytes(body) if isinstance(body, (bytearray, memoryview)) else body
+    def inspect(self, body: object, shape: Shape) -> Verdict | None:
+        """Judge a body given as bytes or as parsed JSON. None if there is nothing to report.
+
+        Building a Verdict for a clean body would add a third to the cost of a short request.
+        """
+        value = bytes(body) if isinstance(body, _BUFFERS) else body
         if isinstance(value, bytes) and len(value) > self.limit:
             return self._judge_oversize(body)
         if not self.rules or value == b"":
-            return Verdict(None, body)
+            return None
         walker = BodyWalker(self.probes, self.skip_fields, self.is_request)
         try:
             if isinstance(value, bytes):
@@ -57,7 +62,7 @@ class Checkpoint:
             walker.walk(value, shape)
         except Exception as error:
             return self._judge(body, walker, error)
-        return self._judge(body, walker, None) if walker.hits else Verdict(None, body)
+        return self._judge(body, walker, None) if walker.hits else None
 
     def refuse(self, error: Exception) -> Rejection | None:
         """Fail closed, if any rule blocks, on content that could not be screened."""

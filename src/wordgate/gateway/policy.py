@@ -49,23 +49,22 @@ class Policy:
     def inspect_request(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge a request's body, given as bytes or as parsed JSON."""
         checkpoint = self.checkpoints(path).request
-        return checkpoint.inspect(body, checkpoint.route.request)
+        return checkpoint.inspect(body, checkpoint.route.request) or Verdict(None, body)
 
     def inspect_response(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge the body of a successful reply, given as bytes or as parsed JSON."""
-        checkpoint = self.checkpoints(path).response
-        shape = checkpoint.route.reply
-        if shape is None or (checkpoint.route.returns_audio and _is_binary(body)):
-            return Verdict(None, body)
-        return checkpoint.inspect(body, shape)
+        return _inspect_reply(self.checkpoints(path).response, body) or Verdict(None, body)
 
     def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
         """The rejection of `inspect_request`, or None if the request may go on."""
-        return self.inspect_request(body, path).rejection
+        checkpoint = self.checkpoints(path).request
+        verdict = checkpoint.inspect(body, checkpoint.route.request)
+        return None if verdict is None else verdict.rejection
 
     def check_response(self, body: object, path: str = _CHAT) -> Rejection | None:
         """The rejection of `inspect_response`, or None if the reply may go on."""
-        return self.inspect_response(body, path).rejection
+        verdict = _inspect_reply(self.checkpoints(path).response, body)
+        return None if verdict is None else verdict.rejection
 
     def screen_events(self, path: str = _CHAT) -> StreamScreen:
         """Start screening one streamed reply, framed as the API at `path` frames its streams."""
@@ -102,6 +101,13 @@ def _find_checkpoints(
         checkpoint("after_request", config.max_response_bytes),
         is_api=route is not UNKNOWN or any(rule.paths is not None for rule in rules),
     )
+
+
+def _inspect_reply(checkpoint: Checkpoint, body: object) -> Verdict | None:
+    shape = checkpoint.route.reply
+    if shape is None or (checkpoint.route.returns_audio and _is_binary(body)):
+        return None
+    return checkpoint.inspect(body, shape)
 
 
 def _is_binary(body: object) -> bool:

@@ -192,11 +192,11 @@ class ReplyScreen:
             self._on_body(body, True)
 
     def _judge_value(self, value: object, shape: Shape, body: bytes) -> None:
-        rejection = self._checkpoint.inspect(value, shape).rejection
-        if rejection is None:
+        verdict = self._checkpoint.inspect(value, shape)
+        if verdict is None or verdict.rejection is None:
             self._emit_body(body, True)
         else:
-            self._reject(rejection)
+            self._reject(verdict.rejection)
 
     def _take_buffer(self) -> bytes:
         body, self._buffer = bytes(self._buffer), bytearray()

@@ -28,7 +28,8 @@ def check_request(
         return checkpoint.refuse_oversize()
     if body and (obstacle := _find_obstacle(headers, body)):
         return checkpoint.refuse(Unreadable(f"the body is {obstacle}"))
-    return checkpoint.inspect(body, checkpoint.route.request).rejection
+    verdict = checkpoint.inspect(body, checkpoint.route.request)
+    return None if verdict is None else verdict.rejection
 
 
 def refuse_websocket(checkpoint: Checkpoint) -> Rejection | None:
