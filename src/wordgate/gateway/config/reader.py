@@ -17,7 +17,7 @@ from wordgate.gateway.rules import (
 )
 
 _TOP_KEYS = ("plugins", "max_request_bytes", "max_response_bytes", "pass_through", "skip_fields")
-_ENTRY_KEYS = ("name", "type", "stage", "enabled", "config", "mode", "paths")
+_RULE_KEYS = ("name", "type", "stage", "enabled", "config", "mode", "paths")
 _WORD_LIST_KEYS = [
     plugin.words_key for plugin in PLUGINS.values() if isinstance(plugin, WordPlugin)
 ]
@@ -26,24 +26,24 @@ _WORD_LIST_KEYS = [
 def read_config(document: object, file: str | None, *, lenient: bool) -> Config:
     top = Section({} if is_absent(document) else document, file, "", lenient)
     _check_top_keys(top)
-    entries = top.members.get("plugins")
-    if not isinstance(entries, (list, tuple)):
-        top.fail("plugins", f"expected a list of entries (`- name: …`), found {describe(entries)}")
+    items = top.members.get("plugins")
+    if not isinstance(items, (list, tuple)):
+        top.fail("plugins", f"expected a list of entries (`- name: …`), found {describe(items)}")
     rules, skipped = [], []
-    for position, members in enumerate(entries):
-        entry = top.child(f"plugins[{position}]", members)
-        entry.check_repeats(["name"])
-        name = entry.choice("name", [*PLUGINS, *FERRO_PLUGINS])
+    for position, members in enumerate(items):
+        item = top.child(f"plugins[{position}]", members)
+        item.check_repeats(["name"])
+        name = item.choice("name", [*PLUGINS, *FERRO_PLUGINS])
         if name in FERRO_PLUGINS:
-            skipped.append(f"{name} ({entry.place}), a Ferro plugin that wordgate does not have")
+            skipped.append(f"{name} ({item.place}), a Ferro plugin that wordgate does not have")
             continue
-        entry.check_keys(_ENTRY_KEYS, dict.fromkeys(PLUGINS[name].keys, "put it under config"))
-        if entry.flag("enabled", True):
-            rules.append(_read_rule(name, entry))
-            if not entry.has("config"):
-                _check_not_outdented(top, PLUGINS[name].keys, entry.place)
+        item.check_keys(_RULE_KEYS, dict.fromkeys(PLUGINS[name].keys, "put it under config"))
+        if item.flag("enabled", True):
+            rules.append(_read_rule(name, item))
+            if not item.has("config"):
+                _check_not_outdented(top, PLUGINS[name].keys, item.place)
         else:
-            skipped.append(f"{name} ({entry.place}), disabled")
+            skipped.append(f"{name} ({item.place}), disabled")
     return Config(
         rules=tuple(rules),
         max_request_bytes=top.size("max_request_bytes", DEFAULT_MAX_REQUEST_BYTES),
@@ -71,20 +71,20 @@ def _check_not_outdented(top: Section, keys: tuple[str, ...], place: str) -> Non
             top.tolerate(key, f"belongs to an entry; indent it under {place}.config", "ignored")
 
 
-def _read_rule(name: str, entry: Section) -> Rule:
+def _read_rule(name: str, item: Section) -> Rule:
     plugin = PLUGINS[name]
-    entry.choice("type", ["guardrail"], "guardrail")
-    stage = cast(Stage, entry.choice("stage", get_args(Stage)))
+    item.choice("type", ["guardrail"], "guardrail")
+    stage = cast(Stage, item.choice("stage", get_args(Stage)))
     judges_tone = not isinstance(plugin, WordPlugin)
     if judges_tone and stage != "after_request":
-        entry.fail("stage", f"{name} judges replies only; use after_request")
-    blocking = entry.choice("mode", ["block", "monitor"], "block") == "block"
-    paths = _read_globs(entry, "paths")
-    if entry.has("paths") and not paths:
-        entry.tolerate("paths", "no path is listed; remove the key to mean all", "all are screened")
+        item.fail("stage", f"{name} judges replies only; use after_request")
+    blocking = item.choice("mode", ["block", "monitor"], "block") == "block"
+    paths = _read_globs(item, "paths")
+    if item.has("paths") and not paths:
+        item.tolerate("paths", "no path is listed; remove the key to mean all", "all are screened")
 
-    config = entry.child("config", entry.members["config"] if entry.has("config") else {})
-    remedies = dict.fromkeys(_ENTRY_KEYS, "put it beside config, not under it")
+    config = item.child("config", item.members["config"] if item.has("config") else {})
+    remedies = dict.fromkeys(_RULE_KEYS, "put it beside config, not under it")
     if isinstance(plugin, WordPlugin):
         remedies |= dict.fromkeys(_WORD_LIST_KEYS, f"did you mean {plugin.words_key}?")
     config.check_keys(plugin.keys, remedies)

@@ -11,7 +11,8 @@ class Headers:
 
     def get(self, name: bytes) -> str:
         """Every value of a header, in lower case and joined by commas."""
-        return b",".join(value for key, value in self.raw if key == name).decode("latin-1").lower()
+        values = [value for key, value in self.raw if key == name]
+        return b",".join(values).decode("latin-1").lower()
 
     def tokens(self, name: bytes) -> set[str]:
         return {token.strip() for token in self.get(name).split(",")} - {""}

@@ -8,8 +8,8 @@ the app.
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.http.headers import Headers
 from wordgate.gateway.http.messages import Message, Receive, Send
-from wordgate.gateway.http.reply import Body, Head, ReplyScreen
-from wordgate.gateway.http.request import check_request, needs_body
+from wordgate.gateway.http.reply import ReplyScreen
+from wordgate.gateway.http.request import RequestScreen
 from wordgate.gateway.http.sniffing import SAMPLE_BYTES, could_be_json, opens_like_json
 from wordgate.gateway.rejection import Rejection
 
@@ -54,9 +54,10 @@ class RequestRelay:
         return could_be_json(self._body, complete=self._complete)
 
     async def check(self, checkpoint: Checkpoint) -> Rejection | None:
-        if needs_body(checkpoint, self._headers):
+        screen = RequestScreen(checkpoint, self._headers)
+        if screen.needs_body:
             await self._read_past(checkpoint.limit)
-        return check_request(checkpoint, self._headers, self._body)
+        return screen.check(self._body)
 
     async def _read_past(self, size: int) -> None:
         while len(self._body) <= size and not self._complete:
@@ -76,35 +77,38 @@ class ReplyRelay:
         self._screen = ReplyScreen(checkpoint, is_api=is_api)
         self._blocking = checkpoint.blocking
         self._server_send = send
-        self._start: Message = {}
+        self._start: Message | None = None  # until it is sent
 
     async def send(self, message: Message) -> None:
-        if self._screen.stopped:
+        screen = self._screen
+        if screen.stopped:
             self._interrupt()
         if not self._blocking:
             await self._server_send(message)
-        if message["type"] == "http.response.start":
-            self._start = message
-            headers = Headers(message.get("headers", ()))
-            await self._pass_on(self._screen.begin(message["status"], headers))
-        elif message["type"] == "http.response.body":
+        if message["type"] == "http.response.body":
             last = not message.get("more_body", False)
-            await self._pass_on(self._screen.feed(bytes(message.get("body", b"")), last=last))
-            if self._screen.stopped and not last:
+            safe = screen.feed(bytes(message.get("body", b"")), last)
+            if self._start is not None:
+                await self._send_head()
+            if self._blocking and (safe or screen.complete):
+                await self._server_send(
+                    {"type": "http.response.body", "body": safe, "more_body": not screen.complete}
+                )
+            if screen.stopped and not last:
                 self._interrupt()
+        elif message["type"] == "http.response.start":
+            screen.begin(message["status"], Headers(message.get("headers", ())))
+            self._start = message if self._blocking else None
+            await self._send_head()
         elif self._blocking:
             await self._server_send(message)
 
-    async def _pass_on(self, output: list[Head | Body]) -> None:
-        if not self._blocking:
-            return  # the app's own message has gone out already
-        for piece in output:
-            if isinstance(piece, Head):
-                message = {**self._start, "status": piece.status, "headers": piece.headers}
-            else:
-                chunk, last = piece
-                message = {"type": "http.response.body", "body": chunk, "more_body": not last}
-            await self._server_send(message)
+    async def _send_head(self) -> None:
+        """It waits until the screen has settled it, since a rejection would replace it."""
+        head = self._screen.head
+        if self._start is not None and head is not None:
+            start, self._start = self._start, None
+            await self._server_send({**start, "status": head.status, "headers": head.headers})
 
     def _interrupt(self) -> None:
         self.interrupted = True

@@ -34,44 +34,37 @@ class Head(NamedTuple):
     headers: RawHeaders
 
 
-class Body(NamedTuple):
-    chunk: bytes
-    last: bool
-
-
 class ReplyScreen:
-    """Call `begin`, then `feed` for each piece of the body, and send on what they return.
+    """Call `begin`, then `feed` for each piece of the body.
 
-    Once `stopped` is set the reply is over, and its source should be cancelled. If the last piece
-    sent was not marked `last`, drop the connection too. With no blocking rule, send the reply as
-    it comes and ignore what is returned. `is_api` makes a reply that cannot be read an error.
+    After each call send `head`, if it has just been set, then the bytes that were returned, and
+    end the reply if it is `complete`. Once `stopped` is set, cancel the reply's source, and drop
+    the connection unless the reply is `complete`. With no blocking rule, ignore all this and send
+    the reply as it comes. `is_api` makes a reply that cannot be read an error.
     """
 
     def __init__(self, checkpoint: Checkpoint, *, is_api: bool) -> None:
+        self.head: Head | None = None
+        self.complete = False
         self.stopped = False
         self._checkpoint = checkpoint
         self._is_api = is_api
         self._status = 0
         self._headers = Headers([])
-        self._head_is_sent = False
         self._buffer = bytearray()
-        self._output: list[Head | Body] = []
+        self._safe = b""
         self._screen: StreamScreen
         self._on_body: Callable[[bytes, bool], None] = self._sniff
 
-    def begin(self, status: int, headers: Headers) -> list[Head | Body]:
+    def begin(self, status: int, headers: Headers) -> None:
         self._status = status
         self._headers = headers
         self._read_head()
-        return self._take_output()
 
-    def feed(self, chunk: bytes, *, last: bool) -> list[Head | Body]:
+    def feed(self, chunk: bytes, last: bool) -> bytes:
         self._on_body(chunk, last)
-        return self._take_output()
-
-    def _take_output(self) -> list[Head | Body]:
-        output, self._output = self._output, []
-        return output
+        safe, self._safe = self._safe, b""
+        return safe
 
     # Choosing how to read the reply
 
@@ -117,7 +110,7 @@ class ReplyScreen:
     def _open_events(self, syntax: Syntax) -> None:
         self._screen = open_screen(self._checkpoint, syntax)
         self._on_body = self._stream
-        self._emit_head(self._status, self._headers.without(b"content-length"))
+        self.head = Head(self._status, self._headers.without(b"content-length"))
 
     @property
     def _is_error(self) -> bool:
@@ -163,7 +156,7 @@ class ReplyScreen:
         safe = self._screen.feed(chunk, last=last)
         if self._screen.rejection is None:
             self._emit_body(safe, last)
-        elif not self._head_is_sent:
+        elif self.head is None:
             self._reject(self._screen.rejection)
         else:
             self.stopped = True
@@ -204,15 +197,10 @@ class ReplyScreen:
 
     # What is sent
 
-    def _emit_head(self, status: int, headers: RawHeaders) -> None:
-        self._head_is_sent = True
-        self._output.append(Head(status, headers))
-
     def _emit_body(self, body: bytes, last: bool) -> None:
-        if body or last:
-            if not self._head_is_sent:
-                self._emit_head(self._status, self._headers.raw)
-            self._output.append(Body(body, last))
+        if self.head is None and (body or last):
+            self.head = Head(self._status, self._headers.raw)
+        self._safe, self.complete = body, last
 
     def _reject(self, rejection: Rejection | None) -> None:
         self._buffer = bytearray()
@@ -229,7 +217,7 @@ class ReplyScreen:
             headers.append((b"x-should-retry", b"false"))
         body = rejection.as_json()
         headers += [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-        self._emit_head(rejection.status, headers)
+        self.head = Head(rejection.status, headers)
         self._emit_body(body, True)
 
 

@@ -10,38 +10,36 @@ _UTF_8 = ("utf-8", "utf8")
 _ASCII_SUPERSETS = ("us-ascii", "ascii", "iso-8859-1", "latin1", "latin-1", "windows-1252")
 
 
-def needs_body(checkpoint: Checkpoint, headers: Headers) -> bool:
-    """False where the headers alone decide, so that `check_request` will not look at the body."""
-    is_oversize = (headers.length or 0) > checkpoint.limit
-    return _is_guarded(checkpoint) and not (is_oversize or _is_refused_upgrade(checkpoint, headers))
+class RequestScreen:
+    def __init__(self, checkpoint: Checkpoint, headers: Headers) -> None:
+        self._checkpoint = checkpoint
+        self._headers = headers
+        self._is_guarded = bool(checkpoint.rules) or checkpoint.enforces_limit
+        self._is_websocket = checkpoint.blocking and "websocket" in headers.tokens(b"upgrade")
+        self._is_oversize = (headers.length or 0) > checkpoint.limit
 
+    @property
+    def needs_body(self) -> bool:
+        """False where the headers alone decide, so that `check` will not look at the body."""
+        return self._is_guarded and not (self._is_websocket or self._is_oversize)
 
-def check_request(
-    checkpoint: Checkpoint, headers: Headers, body: bytes | bytearray
-) -> Rejection | None:
-    """If it `needs_body`, `body` is all of it, or else as much as passes `checkpoint.limit`."""
-    if not _is_guarded(checkpoint):
-        return None
-    if _is_refused_upgrade(checkpoint, headers):
-        return refuse_websocket(checkpoint)
-    if max(headers.length or 0, len(body)) > checkpoint.limit:
-        return checkpoint.refuse_oversize()
-    if body and (obstacle := _find_obstacle(headers, body)):
-        return checkpoint.refuse(Unreadable(f"the body is {obstacle}"))
-    verdict = checkpoint.inspect(body, checkpoint.route.request)
-    return None if verdict is None else verdict.rejection
+    def check(self, body: bytes | bytearray) -> Rejection | None:
+        """If it `needs_body`, give it all of that, or enough to pass the checkpoint's limit."""
+        checkpoint = self._checkpoint
+        if not self._is_guarded:
+            return None
+        if self._is_websocket:
+            return refuse_websocket(checkpoint)
+        if self._is_oversize or len(body) > checkpoint.limit:
+            return checkpoint.refuse_oversize()
+        if body and (obstacle := _find_obstacle(self._headers, body)):
+            return checkpoint.refuse(Unreadable(f"the body is {obstacle}"))
+        verdict = checkpoint.inspect(body, checkpoint.route.request)
+        return None if verdict is None else verdict.rejection
 
 
 def refuse_websocket(checkpoint: Checkpoint) -> Rejection | None:
     return checkpoint.refuse(Unreadable("it opens a WebSocket"))
-
-
-def _is_guarded(checkpoint: Checkpoint) -> bool:
-    return bool(checkpoint.rules) or checkpoint.enforces_limit
-
-
-def _is_refused_upgrade(checkpoint: Checkpoint, headers: Headers) -> bool:
-    return checkpoint.blocking and "websocket" in headers.tokens(b"upgrade")
 
 
 def _find_obstacle(headers: Headers, body: bytes | bytearray) -> str | None:
