@@ -38,6 +38,25 @@ class KeywordFilter(WordGuard):
             disguises=disguises,
         )
 
+    @classmethod
+    def builtin(
+        cls,
+        *languages: str,
+        categories: Iterable[str] | None = None,
+        words: Iterable[str] = (),
+        allow: Iterable[str] = (),
+        disguises: bool = True,
+    ) -> "KeywordFilter":
+        """The built-in lists of `languages`, such as "en"; by default their profanity and slurs.
+
+        `words` adds entries, and `allow` excuses or removes them.
+        """
+        from wordgate.lists.builtin import builtin_entries
+
+        words, allow = checked_entries("words", words), checked_entries("allow", allow)
+        entries, allowed = builtin_entries(languages, categories, words)
+        return cls([*words, *entries], allow=[*allow, *allowed], disguises=disguises)
+
 
 @cache
 def _characters() -> "Characters":
