@@ -7,13 +7,13 @@ from wordgate._core.base.kernels import backend
 from wordgate.errors import ConfigError, ValidationError
 from wordgate.guards.base import Guard, Stream, WordGuard
 from wordgate.guards.combination import all_of, any_of
-from wordgate.guards.entries import read_words
 from wordgate.guards.keyword import KeywordFilter
 from wordgate.guards.profanity import ProfanityFilter
 from wordgate.guards.results import Match, Result
 from wordgate.guards.tone import Tone, ToneValidator
 from wordgate.guards.word_filter import WordFilter
 from wordgate.lists.entry import Entry
+from wordgate.lists.reading import read_words
 
 __all__ = [
     "ConfigError",

@@ -125,6 +125,12 @@ def test_mask_keeps_line_ends_and_encoding(encoding):
     assert (result.exit_code, result.stdout_bytes) == (1, "ну ****\r\nfine\n****".encode(encoding))
 
 
+def test_mask_covers_overlapping_matches_and_counts_each_match_once():
+    result = scan("--mask", "--word", "heck", "--word", "ck no", stdin="** heck no *heckheck")
+    assert result.stdout == "** ******* *********"
+    assert result.stderr == "3 matches in 1 file\n"
+
+
 def test_files_as_people_save_them():
     write("words.txt", "\ufeff heck \r\n\r\n#tag\t\r\n")
     write("more.txt", "darn")

@@ -91,7 +91,7 @@ def test_an_entry_is_the_text_as_typed(save):
     assert entries(policy) == [*typed, "🥕"]
 
 
-@pytest.mark.parametrize("config", ["", "{}", "{blocked_words: }", "{blocked_words: []}"])
+@pytest.mark.parametrize("config", ["", "{}", "{blocked_words: []}"])
 def test_no_words_means_none(save, config):
     assert entries(Policy.load(save(with_config(config)))) == []
 
@@ -121,13 +121,19 @@ def test_environment_variables(save, monkeypatch):
         ("plugins: [word-filter]", ["plugins[0]", "expected a mapping"]),
         (PLAIN + "plugins: []", ["plugins", "repeated"]),
         (PLAIN + "max_request_byte: 5", ["max_request_byte", "did you mean max_request_bytes"]),
+        (PLAIN + "max_request_size: 5", ["max_request_size", "did you mean max_request_bytes"]),
+        (PLAIN + "mode: monitor", ["mode", "beside each rule's name"]),
+        (PLAIN + "    mode: monitor\nmode: monitor", ["mode", "belongs to a rule"]),
+        (PLAIN + "words_file: a.txt", ["words_file", "under the rule's config"]),
+        (PLAIN + "      builtin: [en]", ["builtin", "goes with keyword-filter"]),
+        (with_config("{blocked_words: }"), ["blocked_words", "no value"]),
         (PLAIN + "max_request_bytes: 10MB", ["max_request_bytes", "number of bytes"]),
         (PLAIN + "pass_through: /v1/files", ["pass_through", "expected a list"]),
         (PLAIN.replace("filter", "fliter"), ["word-fliter", "did you mean word-filter"]),
         (PLAIN.replace("before_", "before-"), ["stage", "did you mean before_request"]),
         (PLAIN.replace("    stage: before_request\n", ""), ["stage", "missing"]),
         (PLAIN.replace("word-filter", "tone-validator"), ["stage", "use after_request"]),
-        (PLAIN.replace("    config", "config"), ["config", "belongs to an entry"]),
+        (PLAIN.replace("    config", "config"), ["config", "belongs to a rule"]),
         (PLAIN.replace("    config", "\u00a0" * 4 + "config"), ["config", "plain spaces"]),
         (PLAIN + "    type: logging", ["type", "guardrail"]),
         (PLAIN + "    mode: warn", ["mode", "block, monitor"]),
@@ -194,7 +200,14 @@ def test_validate_says_what_is_enforced_and_what_is_skipped(save):
     assert "word-filter (before_request): blocks requests on every path, 2 words" in result.output
     assert "skipped: rate-limit" in result.output
     assert "skipped: word-filter (plugins[2]), disabled" in result.output
+    assert "ignored: top-level keys strategy, targets" in result.output
     assert "secret" not in result.output
+
+
+def test_a_top_level_key_may_hold_an_anchor(save):
+    policy = Policy.load(save(f"mode: &mode monitor\n{ANCHORED}    mode: *mode"))
+    assert not policy.config.rules[0].blocking
+    assert "words" not in policy.config.ignored_keys
 
 
 def test_validate_names_a_mistake_in_one_line(save, tmp_path):
@@ -219,7 +232,7 @@ def test_a_line_end_that_nobody_typed_is_no_part_of_an_entry(tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
-        ("blocked_words: [one]\n", "blocked_words: belongs to an entry"),
+        ("blocked_words: [one]\n", "blocked_words: belongs to a rule"),
         ("    blocked_words:\n    - |\n      one\n      two\n", "all the lines after line 6"),
     ],
 )

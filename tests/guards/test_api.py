@@ -225,14 +225,6 @@ def test_read_words(tmp_path, data):
     assert list(read_words(path)) == ["heck", "#tag", "sea salt", "café"]
 
 
-def test_read_words_in_another_encoding(tmp_path):
-    path = tmp_path / "words.txt"
-    path.write_text("café\n", "utf-16")
-    assert list(read_words(str(path), encoding="utf-16")) == ["café"]
-    with pytest.raises(ConfigError, match=r"words\.txt"):
-        read_words(path)
-
-
 def test_the_environment_forces_a_backend(backend):
     forced = python("import wordgate; print(wordgate.backend())", WORDGATE_ISA=backend)
     assert forced.stdout.strip() == backend == wordgate.backend()

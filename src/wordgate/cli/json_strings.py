@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from wordgate import Guard
-from wordgate.cli.finders import Finding, blocked_indices, find_in_text
+from wordgate.cli.finders import Finder, Hit
 from wordgate.cli.reading import Block
 
 # The closing quote is optional so that an unterminated string is read once, then refused.
@@ -21,9 +20,9 @@ _HINT = "use --format text to screen it as it stands"
 
 
 def find_in_json(
-    guard: Guard, blocks: Iterator[Block], *, by_line: bool
-) -> Iterator[tuple[Block, list[Finding]]]:
-    """Each block with its findings. `by_line` asks for one JSON value on each line."""
+    finder: Finder, blocks: Iterator[Block], *, by_line: bool
+) -> Iterator[tuple[Block, list[Hit]]]:
+    """Each block with its hits. `by_line` asks for one JSON value on each line."""
     depth = 0
     for block in blocks:
         pieces = _STRING.split(block.text)  # strings at the odd indices
@@ -34,7 +33,7 @@ def find_in_json(
         else:
             _check_words(outline)
             depth += sum(map(outline.text.count, "[{")) - sum(map(outline.text.count, "]}"))
-        yield block, list(_find(guard, pieces, strings))
+        yield block, list(_find(finder, pieces, strings))
     if depth:
         raise block.error(len(block.text) - 1, f"broken JSON: unbalanced brackets; {_HINT}")
 
@@ -71,13 +70,13 @@ def _check_words(outline: Block) -> None:
             raise outline.error(word.start(), f"broken JSON: text outside a string; {_HINT}")
 
 
-def _find(guard: Guard, pieces: list[str], strings: list[str]) -> Iterator[Finding]:
+def _find(finder: Finder, pieces: list[str], strings: list[str]) -> Iterator[Hit]:
     starts = list(accumulate(map(len, pieces), initial=0))
-    for index in blocked_indices(guard, strings):
+    for index in finder.blocked_indices(strings):
         offset, written = starts[2 * index + 1] + 1, pieces[2 * index + 1][1:-1]
         places = _places(written)
-        for entry, start, end, length in find_in_text(guard, strings[index]):
-            yield Finding(entry, offset + places[start], offset + places[end], length)
+        for entry, start, end, length in finder.in_text(strings[index]):
+            yield Hit(entry, offset + places[start], offset + places[end], length)
 
 
 def _places(written: str) -> Sequence[int]:

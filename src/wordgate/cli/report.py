@@ -1,4 +1,4 @@
-"""What `wordgate scan` prints: findings or masked text, errors, progress and the summary."""
+"""What `wordgate scan` prints: hits or masked text, errors, progress and the summary."""
 
 import codecs
 import json
@@ -13,8 +13,9 @@ import click
 
 from wordgate._core.text.lines import count_line_feeds
 from wordgate.cli.errors import CommandError, printable
-from wordgate.cli.finders import Finding
+from wordgate.cli.finders import Hit
 from wordgate.cli.reading import Block
+from wordgate.lists.entry import category_of
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -40,13 +41,13 @@ class Report:
         if self._bar is not None:
             self._bar.update(size)
 
-    def findings(self, block: Block, findings: Iterable[Finding]) -> None:
+    def hits(self, block: Block, hits: Iterable[Hit]) -> None:
         if self._mask_encoder:
-            self._write(self._mask_encoder.encode(self._masked(block, findings)))
+            self._write(self._mask_encoder.encode(self._masked(block, hits)))
             return
         rows = []
         line, line_start, seen = block.line, 0, 0
-        for entry, start, _, _ in findings:
+        for entry, start, _, _ in hits:
             if breaks := count_line_feeds(block.text[seen:start]):
                 line, line_start = line + breaks, block.text.rfind("\n", seen, start) + 1
             seen = start
@@ -73,9 +74,9 @@ class Report:
         click.echo(f"{matches} in {files}", err=True)
         return 1 if self._matches else 0
 
-    def _masked(self, block: Block, findings: Iterable[Finding]) -> str:
+    def _masked(self, block: Block, hits: Iterable[Hit]) -> str:
         pieces, seen = [], 0
-        for _, start, end, length in findings:
+        for _, start, end, length in hits:
             self._matches += 1
             pieces += [block.original[seen:start], "*" * length]
             seen = end
@@ -86,6 +87,8 @@ class Report:
 
     def _row(self, name: str, line: int, column: int, entry: str | None, **details: str) -> str:
         self._matches += 1
+        if category := category_of(entry):
+            details = {"category": category, **details}
         if self._as_json:
             row = {"file": name, "line": line, "column": column, "entry": entry, **details}
             return json.dumps(row) + "\n"

@@ -6,7 +6,9 @@ from pathlib import Path
 import click
 
 from wordgate.cli.errors import printable
+from wordgate.cli.list_summary import summary
 from wordgate.gateway import Policy
+from wordgate.guards.catalogue import KINDS
 
 
 @click.command()
@@ -17,11 +19,9 @@ def validate(config: Path, lenient: bool) -> None:
 
     Exits 2, naming the mistake, if the config cannot be used.
     """
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # the summary says it, with file and line
         policy = Policy.load(config, lenient=lenient)
     click.echo(printable(f"{config}: valid"))
-    for line in policy.config.describe():
-        click.echo(f"  {line}")
-    for warning in caught:
-        click.echo(printable(f"  warning: {warning.message}"))
+    for line in policy.config.describe(lambda rule: summary(KINDS[rule.plugin], rule.settings)):
+        click.echo(printable(f"  {line}"))

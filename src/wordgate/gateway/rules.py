@@ -1,9 +1,11 @@
 """A policy's settings, once they have been read and checked."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Literal
 
 from wordgate.guards.base import Guard
+from wordgate.guards.catalogue import Settings
 
 Stage = Literal["before_request", "after_request"]
 
@@ -23,6 +25,8 @@ class Rule:
     """None for every path."""
     size: int
     """How many words or tones it lists. A rule with none does nothing."""
+    settings: Settings = field(default_factory=Settings, repr=False)
+    """The lists that its guard was built from, if it was read from a config."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,19 @@ class Config:
     skip_fields: frozenset[str]
     skipped: tuple[str, ...]
     """What the file lists and this policy does not run, each with the reason."""
+    ignored_keys: tuple[str, ...] = ()
+    """Those at the top of the file that are not wordgate's."""
 
-    def describe(self) -> list[str]:
-        """Say what is enforced where. No line names an entry."""
-        lines = [_describe(rule) for rule in self.rules]
+    def describe(self, details: Callable[[Rule], Iterable[str]] = lambda rule: ()) -> list[str]:
+        """Say what is enforced where, with `details` under each rule. No line names an entry."""
+        lines = []
+        for rule in self.rules:
+            lines += [_describe(rule), *(f"  {detail}" for detail in details(rule))]
         if not any(rule.size for rule in self.rules):
             lines.append("nothing is enforced")
         lines += [f"skipped: {reason}" for reason in self.skipped]
+        if self.ignored_keys:
+            lines.append(f"ignored: top-level keys {_listed(self.ignored_keys)}")
         if self.pass_through:
             lines.append(f"not screened: paths {_listed(self.pass_through)}")
         if self.skip_fields:

@@ -27,7 +27,7 @@ class WordFilter(WordGuard):
     ) -> None:
         options = {"case_sensitive": case_sensitive, "normalize": normalize}
         check_flags(**options)
-        entries = checked_entries("blocked_words", blocked_words)
+        entries = checked_entries("blocked_words", blocked_words, sees_invisible=not normalize)
         if normalize:
             fold = load("nfkc_visible" if case_sensitive else "caseless")
         else:

@@ -35,6 +35,13 @@ class Entry(str):
         return Entry, (str(self), self._category)
 
 
+class InvisibleEntry(Entry):
+    """An entry of a file, all of it invisible. A guard that ignores such text names its `place`."""
+
+    __slots__ = ("place",)
+    place: str
+
+
 def category_of(entry: str | None) -> str | None:
     return entry.category if isinstance(entry, Entry) else None
 

@@ -1,99 +1,125 @@
-"""The plugins that a config may name, and how each one's `config` becomes a guard."""
+"""Reads a plugin's `config` into the settings of its guard, and builds that."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-import wordgate
 from wordgate.errors import ConfigError
 from wordgate.gateway.config.section import Section, suggest
+from wordgate.guards.base import Guard
+from wordgate.guards.catalogue import Kind, Settings
+from wordgate.guards.tone import TONES
+from wordgate.lists.reading import read_list
+from wordgate.lists.word_list import WordList
 
 FERRO_PLUGINS = ("rate-limit", "response-cache", "budget", "max-token", "request-logger")
+_FILE_KEYS = ("path", "column", "encoding")
 
 
-@dataclass(frozen=True)
-class WordPlugin:
-    guard_class: str
-    words_key: str
-    flags: dict[str, bool]
-    """Each with its default."""
-    lists: tuple[str, ...] = ()
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.words_key, "words_file", *self.flags, *self.lists)
-
-    def build(self, config: Section) -> tuple["wordgate.Guard", int]:
-        """Return the guard and the number of its words."""
-        options: dict[str, object] = {key: config.texts(key) for key in self.lists}
-        options |= {key: config.flag(key, default) for key, default in self.flags.items()}
-
-        def make(words: list[str]) -> "wordgate.WordGuard":
-            guard: wordgate.WordGuard = getattr(wordgate, self.guard_class)(words, **options)
-            return guard
-
-        words = config.texts(self.words_key) + _read_words_file(config)
-        if config.lenient:
-            words = _drop_refused(words, make, config)
-        try:
-            guard = make(words)
-        except ConfigError as error:
-            config.fail("", str(error))
-        return guard, len(guard.entries)
-
-
-class TonePlugin:
-    keys = ("allowed_tones",)
-
-    def build(self, config: Section) -> tuple["wordgate.Guard", int]:
-        """Return the guard and the number of its tones."""
-        by_name = {tone.value.lower(): tone for tone in wordgate.Tone}
-        names = config.texts("allowed_tones")
-        if not names:
-            config.fail("allowed_tones", f"list at least one of {', '.join(by_name)}")
-        for name in names:
-            if name.lower() not in by_name:
-                config.fail("allowed_tones", f"unknown tone {name!r}; {suggest(name, by_name)}")
-        return wordgate.ToneValidator([by_name[name.lower()] for name in names]), len(names)
-
-
-PLUGINS: dict[str, WordPlugin | TonePlugin] = {
-    "word-filter": WordPlugin(
-        "WordFilter", "blocked_words", {"case_sensitive": False, "normalize": True}
-    ),
-    "profanity-filter": WordPlugin(
-        "ProfanityFilter", "custom_bad_words", {"case_sensitive": False}
-    ),
-    "keyword-filter": WordPlugin("KeywordFilter", "words", {"disguises": True}, ("allow",)),
-    "tone-validator": TonePlugin(),
-}
-
-
-def _read_words_file(config: Section) -> list[str]:
-    if "words_file" not in config.members:
-        return []
-    file = Path(config.file or "").parent / config.text("words_file")
+def build_guard(kind: Kind, config: Section) -> tuple[Guard, Settings]:
+    settings = _read_tones(kind, config) if kind.guard._judges_tone else _read_lists(kind, config)
     try:
-        return list(wordgate.read_words(file))
-    except OSError as error:
-        config.fail("words_file", f"cannot read {str(file)!r}: {error.strerror}")
-    except ValueError as error:
-        config.fail("words_file", str(error))
-
-
-def _drop_refused(
-    words: list[str], make: Callable[[list[str]], object], config: Section
-) -> list[str]:
-    """Halve the list until each entry that the guard refuses is alone."""
-    try:
-        make(words)
+        return kind.build(settings), settings
     except ConfigError as error:
-        if not words:
+        if not config.lenient:
             config.fail("", str(error))
-        if len(words) == 1:
-            config.tolerate("", str(error), "dropped")
-            return []
-        middle = len(words) // 2
-        halves = (words[:middle], words[middle:])
-        return [word for half in halves for word in _drop_refused(half, make, config)]
-    return words
+
+    def check(words: WordList) -> None:
+        kind.build(Settings([words], flags=settings.flags))
+
+    kept = [_without_refused(words, check, config) for words in settings.words]
+    settings = replace(settings, words=kept)
+    try:
+        return kind.build(settings), settings
+    except ConfigError as error:
+        config.fail("", str(error))
+
+
+def _read_tones(kind: Kind, config: Section) -> Settings:
+    known = [tone.value.lower() for tone in TONES]
+    names = config.texts(kind.list_key)
+    if not names:
+        config.fail(kind.list_key, f"list at least one of {', '.join(known)}")
+    for name in names:
+        if name.lower() not in known:
+            config.fail(kind.list_key, f"unknown tone {name!r}; {suggest(name, known)}")
+    return Settings([WordList(kind.list_key, names)])
+
+
+def _read_lists(kind: Kind, config: Section) -> Settings:
+    # A lenient config may still hold keys that this guard does not take.
+    taken = {key: value for key, value in config.members.items() if key in kind.keys}
+    config = config.child("", taken)
+    words = _listed(config, kind.list_key) + _read_files(config, "words_file")
+    allow = _listed(config, "allow") + _read_files(config, "allow_file")
+    languages, categories = _names(config, "builtin"), _names(config, "categories")
+    if kind.list_key in taken and not (config.has(kind.list_key) or words or languages):
+        problem = "no value; list the entries under it, or write [] to mean none"
+        config.tolerate(kind.list_key, problem, "the list is empty")
+    flags = {key: flag for key in kind.flags if (flag := config.flag(key, None)) is not None}
+    try:
+        return Settings(words, allow, flags).with_lists_chosen(languages or (), categories)
+    except ConfigError as error:
+        config.fail("", str(error))
+
+
+def _listed(config: Section, key: str) -> list[WordList]:
+    entries = config.texts(key)
+    return [WordList(key, entries)] if entries else []
+
+
+def _names(config: Section, key: str) -> list[str] | None:
+    """One name needs no brackets."""
+    if key not in config.members:
+        return None
+    is_one = config.has(key) and isinstance(config.members[key], str)
+    names = [config.text(key)] if is_one else config.texts(key)
+    return names or config.fail(key, "nothing is named; list some, or remove the key")
+
+
+def _read_files(config: Section, key: str) -> list[WordList]:
+    if key not in config.members:
+        return []
+    files = config.members[key]
+    if not isinstance(files, list | tuple):
+        return [_read_file(config, key, files)]
+    if not files:
+        config.fail(key, "no file is named; list some, or remove the key")
+    return [_read_file(config, f"{key}[{index}]", file) for index, file in enumerate(files)]
+
+
+def _read_file(config: Section, place: str, value: object) -> WordList:
+    if isinstance(value, Mapping):
+        file = config.child(place, value)
+        file.lenient = False  # Ferro has no such key, so there is nothing of its to imitate
+        file.check_keys(_FILE_KEYS, {})
+        name = file.text("path")
+        options = {key: file.text(key) for key in ("column", "encoding") if file.has(key)}
+    else:
+        name, options = config.child("", {place: value}).text(place), {}
+    path = Path(config.file or "").parent / name
+    try:
+        return read_list(path, **options)
+    except OSError as error:
+        config.fail(place, f"cannot read {str(path)!r}: {error.strerror}")
+    except ValueError as error:
+        config.fail(place, str(error))
+
+
+def _without_refused(
+    words: WordList, check: Callable[[WordList], None], config: Section
+) -> WordList:
+    """Halves the list until each entry that the guard refuses is alone."""
+
+    def accepted(indices: range) -> list[int]:
+        try:
+            check(words.part(indices))
+        except ConfigError as error:
+            if len(indices) <= 1:
+                config.tolerate("", str(error), "dropped")
+                return []
+            middle = len(indices) // 2
+            return accepted(indices[:middle]) + accepted(indices[middle:])
+        return list(indices)
+
+    return words.part(accepted(range(len(words.entries))))

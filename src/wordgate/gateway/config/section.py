@@ -5,10 +5,13 @@ import logging
 import os
 import re
 from collections.abc import Collection, Mapping
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from wordgate.errors import ConfigError
-from wordgate.gateway.config.file import Members, Misread, Unquoted
+from wordgate.lists.documents import Members, describe, is_absent
+from wordgate.lists.entry import Entry
+
+Default = TypeVar("Default")
 
 logger = logging.getLogger("wordgate")
 
@@ -18,20 +21,6 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 def suggest(name: object, candidates: Collection[str]) -> str:
     close = difflib.get_close_matches(str(name).lower(), candidates, n=1)
     return f"did you mean {close[0]}?" if close else f"use one of {', '.join(candidates)}"
-
-
-def is_absent(value: object) -> bool:
-    return value is None or (isinstance(value, Unquoted) and value.is_null)
-
-
-def describe(value: object) -> str:
-    if isinstance(value, Misread):
-        return value.description
-    if isinstance(value, Mapping):
-        return "a mapping"
-    if isinstance(value, (list, tuple)):
-        return "a list"
-    return "nothing" if is_absent(value) else f"{value!r:.60}"
 
 
 class Section:
@@ -84,7 +73,7 @@ class Section:
             self.fail(key, f"unknown {key} {value!r}; {suggest(value, choices)}")
         return value
 
-    def flag(self, key: str, default: bool) -> bool:
+    def flag(self, key: str, default: Default) -> bool | Default:
         if not self.has(key):
             return default
         value = self.members[key]
@@ -123,7 +112,7 @@ class Section:
                 )
                 self.tolerate(place, problem, "dropped")
             elif (text := self._expand(place, item)).strip():
-                texts.append(text)
+                texts.append(Entry(text, item.category) if isinstance(item, Entry) else text)
             else:
                 problem = "empty entry; remove it, or quote it if it starts with #"
                 self.tolerate(place, problem, "dropped")
