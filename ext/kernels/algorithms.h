@@ -5,7 +5,7 @@
  *   cond                      a truth value for each byte, with the operators & | ~
  *   TABLE_SIZE                16 or 64
  *   load, load_upto, store    load_upto reads only so many bytes, and fills with zeros
- *   splat, high_nibble, blend
+ *   splat, high_nibble, blend, smaller
  *   equal, at_least, overlap  overlap(a, b) is (a & b) != 0
  *   bits                      packs a cond into an integer
  *   lookup16, lookup128       the index is taken modulo 16 or 128
@@ -45,7 +45,7 @@ INLINE void prefetch(const uint8_t *bytes, int lines)
 #include "oddities.h"
 
 const wg_backend BACKEND = {
-    BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii,
+    BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii, skip_letterless,
     fold, letters, pairs, split, syllables, grams, translate,
     oddities,
 };

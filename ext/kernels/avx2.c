@@ -20,6 +20,7 @@ INLINE void store(uint8_t *bytes, vec v) { _mm256_storeu_si256((vec *)bytes, v);
 INLINE vec splat(uint8_t byte) { return _mm256_set1_epi8((char)byte); }
 INLINE vec high_nibble(vec v) { return _mm256_srli_epi16(v, 4) & splat(15); }
 INLINE vec blend(cond c, vec yes, vec no) { return _mm256_blendv_epi8(no, yes, c); }
+INLINE vec smaller(vec a, vec b) { return _mm256_min_epu8(a, b); }
 INLINE cond equal(vec a, vec b) { return _mm256_cmpeq_epi8(a, b); }
 INLINE cond overlap(vec a, vec b) { return ~equal(a & b, splat(0)); }
 INLINE cond at_least(vec v, uint8_t byte) { return equal(_mm256_max_epu8(v, splat(byte)), v); }
@@ -31,11 +32,20 @@ INLINE unsigned zero_words(vec v)
     return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(v, splat(0))));
 }
 
+/* A masked load takes whole words of four bytes. The bytes left over become the next word. */
 INLINE vec load_upto(const uint8_t *bytes, size_t count)
 {
-    uint8_t padded[WIDTH] = {0};
-    memcpy(padded, bytes, count);
-    return load(padded);
+    vec words = _mm256_set1_epi32((int)(count / 4)), at = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    uint32_t rest = 0;
+    if (count >= 4) {
+        memcpy(&rest, bytes + count - 4, 4);
+        rest = (uint32_t)((uint64_t)rest >> (32 - count % 4 * 8));
+    } else {
+        for (size_t byte = 0; byte < count; byte++)
+            rest |= (uint32_t)bytes[byte] << 8 * byte;
+    }
+    return _mm256_maskload_epi32((const int *)bytes, _mm256_cmpgt_epi32(words, at)) |
+           (_mm256_set1_epi32((int)rest) & _mm256_cmpeq_epi32(words, at));
 }
 
 /* An index with its top bit set gives 0. */

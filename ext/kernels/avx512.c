@@ -19,6 +19,7 @@ INLINE void store(uint8_t *bytes, vec v) { _mm512_storeu_si512(bytes, v); }
 INLINE vec splat(uint8_t byte) { return _mm512_set1_epi8((char)byte); }
 INLINE vec high_nibble(vec v) { return _mm512_srli_epi16(v, 4) & splat(15); }
 INLINE vec blend(cond c, vec yes, vec no) { return _mm512_mask_blend_epi8(c, no, yes); }
+INLINE vec smaller(vec a, vec b) { return _mm512_min_epu8(a, b); }
 INLINE cond equal(vec a, vec b) { return _mm512_cmpeq_epi8_mask(a, b); }
 INLINE cond overlap(vec a, vec b) { return _mm512_test_epi8_mask(a, b); }
 INLINE cond at_least(vec v, uint8_t byte) { return _mm512_cmpge_epu8_mask(v, splat(byte)); }

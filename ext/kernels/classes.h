@@ -10,3 +10,31 @@ KERNEL int is_ascii(const uint8_t *bytes, size_t count)
     }
     return !bits(at_least(seen, 0x80));
 }
+
+/* How far past `a` the lower case of each byte is: below 26 for a letter, and for nothing else. */
+INLINE vec past_a(vec v)
+{
+    typedef uint8_t bytes __attribute__((vector_size(WIDTH)));
+    return (vec)((bytes)(v | splat(0x20)) - 'a');
+}
+
+INLINE int has_letter(vec places) { return bits(~at_least(places, 26)) != 0; }
+
+KERNEL size_t skip_letterless(const uint8_t *bytes, size_t count)
+{
+    size_t at = 0;
+    if (has_letter(past_a(load_within(bytes, 0, count))))
+        return 0;
+    for (; at + 128 <= count; at += 128) {
+        vec least = splat(0xFF);
+        prefetch(bytes + at, 2);
+        UNROLLED for (size_t part = 0; part < 128; part += WIDTH)
+            least = smaller(least, past_a(load(bytes + at + part)));
+        if (has_letter(least))
+            break;
+    }
+    for (; at < count; at += WIDTH)
+        if (has_letter(past_a(load_within(bytes, at, count))))
+            return at;
+    return count;
+}

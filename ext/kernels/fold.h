@@ -116,17 +116,29 @@ KERNEL int fold(const wg_fold_tables *tables, const void *text, int kind, size_t
     return fold_kind(tables, text, 4, count, codes, irregular);
 }
 
+INLINE vec lookup256(const uint8_t *table, vec code)
+{
+    cond upper = at_least(code, 0x80);
+    vec found = lookup128(table, code);
+    if (TABLE_SIZE == 64 || bits(upper))
+        found = blend(upper, lookup128(table + 128, code), found);
+    return found;
+}
+
+/* Lanes overlap, so each code is looked up first, once, and then copied to where it is needed. */
 KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_t stride,
                       size_t readable, wg_lanes *restrict lanes)
 {
-    for (size_t at = 0; at < stride + WG_REACH; at += WIDTH) {
-        UNROLLED for (size_t lane = 0; lane < WG_LANES; lane++) {
-            vec code = load_within(codes, lane * stride + at, readable);
-            vec found = lookup128(table, code);
-            cond upper = overlap(code, splat(0x80));
-            if (TABLE_SIZE == 64 || bits(upper))
-                found = blend(upper, lookup128(table + 128, code), found);
-            store(lanes->bytes[lane] + at, found);
-        }
+    wg_plane columns;
+    size_t at = 0;
+    for (; at + WIDTH <= readable; at += WIDTH) {
+        prefetch(codes + at, 1);
+        store(columns.bytes + at, lookup256(table, load(codes + at)));
     }
+    store(columns.bytes + at, lookup256(table, load_within(codes, at, readable)));
+    for (at += WIDTH; at < WG_LANES * stride + WG_REACH; at += WIDTH)
+        store(columns.bytes + at, splat(table[0]));
+    for (at = 0; at < stride + WG_REACH; at += WIDTH)
+        UNROLLED for (size_t lane = 0; lane < WG_LANES; lane++)
+            store(lanes->bytes[lane] + at, load(columns.bytes + lane * stride + at));
 }

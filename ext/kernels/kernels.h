@@ -81,6 +81,10 @@ typedef struct {
 /* Whether all of `count` bytes are below 128. */
 typedef int (*wg_ascii_kernel)(const uint8_t *bytes, size_t count);
 
+/* Returns `count` if none of `count` bytes is an ASCII letter. Otherwise it returns the index of
+ * the first letter, rounded down to a whole vector. */
+typedef size_t (*wg_skip_kernel)(const uint8_t *bytes, size_t count);
+
 /* Writes a code for each of `count` characters, rounding up to 64, and which are irregular.
  * Returns whether any is. */
 typedef int (*wg_fold_kernel)(const wg_fold_tables *tables, const void *text, int kind,
@@ -115,6 +119,7 @@ typedef struct {
     int width;      /* bytes in a vector */
     int table_size; /* entries in a table that one instruction looks up: 16 or 64 */
     wg_ascii_kernel is_ascii;
+    wg_skip_kernel skip_letterless;
     wg_fold_kernel fold;
     wg_teddy_kernel letters;
     wg_teddy_kernel pairs;

@@ -20,6 +20,7 @@ INLINE void store(uint8_t *bytes, vec v) { vst1q_u8(bytes, v); }
 INLINE vec splat(uint8_t byte) { return vdupq_n_u8(byte); }
 INLINE vec high_nibble(vec v) { return vshrq_n_u8(v, 4); }
 INLINE vec blend(cond c, vec yes, vec no) { return vbslq_u8(c, yes, no); }
+INLINE vec smaller(vec a, vec b) { return vminq_u8(a, b); }
 INLINE cond equal(vec a, vec b) { return vceqq_u8(a, b); }
 INLINE cond overlap(vec a, vec b) { return vtstq_u8(a, b); }
 INLINE cond at_least(vec v, uint8_t byte) { return vcgeq_u8(v, splat(byte)); }

@@ -15,12 +15,18 @@ from wordgate._core.base import kernels
 from wordgate._core.scan import choice
 
 # A scanner needs a prefilter for codes and one for units. The two never meet, so any pairing does.
-CHOICES = [("letters", "syllables"), ("pairs", "grams"), ("lanes", "bloom"), ()]
+CHOICES = [
+    ("lanes", "bloom"),
+    (),
+    ("letters", "syllables"),
+    ("pairs", "grams"),
+    ("skip", "lanes", "bloom"),
+]
 CONFIGURATIONS = [
     (backend, names)
     for backend in kernels.available()
     for names in CHOICES
-    if backend != "portable" or names in CHOICES[2:]
+    if backend != "portable" or names in CHOICES[:2]
 ]
 each_configuration = pytest.mark.parametrize(
     "configuration", CONFIGURATIONS, ids=lambda pair: "-".join([pair[0], *(pair[1] or ["none"])])
@@ -35,6 +41,11 @@ CASES = [
     (["abcde", "bc"], "abcdx"),
     (["a1", "1a", "!?"], "a1 1a !? q1 aQ"),
     (["abcdefghijklmnopqrstuvwxyz"], "abcdefghijklmnopqrstuvwxy abcdefghijklmnopqrstuvwxyz"),
+    (["123456789012345x"], "123456789012345x"),
+    (["1234567890123456x"], "1234567890123456x"),
+    (["1234", "heck"], "1234"),
+    (["x" + "1" * 200], "x" + "1" * 200),
+    (["az", "@[", "`{"], "@[ `{ AZ"),
     (["oh heck"], "oh heck"),
     (["heck"], "he\u200bck ｈｅｃｋ 𝐡𝐞𝐜𝐤"),
     (["office"], "oﬃce"),
@@ -75,7 +86,7 @@ def test_the_chosen_prefilters_run(configuration, count):
     guard, [scanner] = build(configuration, "WordFilter", entries)
     text = "." * 100 + "heck" + "。" * 100 + "机密" + "." * 100
     ran, candidates = scanner.trace(text)
-    assert ran == ({*configuration[1], "bloom"} if configuration[1] else set())
+    assert ran == ({*configuration[1], "bloom"} - {"skip"} if configuration[1] else set())
     assert {100, 204} <= set(candidates)
     assert guard.find(text) == [("heck", 100, 104), ("机密", 204, 206)]
     if not ran:
@@ -97,7 +108,34 @@ def test_left_to_choose_a_scanner_suits_its_list_and_text(backend):
     assert ran(["机密"], "calm " * 100) == ran(["heck"], "hi") == set()
 
 
-@pytest.mark.parametrize("names", [["lanes"], ["bloom"], ["lanes", "bloom", "sieve"]])
+@pytest.mark.parametrize("name", ["WordFilter", "ProfanityFilter"])
+def test_text_with_no_letters_is_skipped_if_every_match_needs_one(backend, name):
+    if backend == "portable":
+        pytest.skip("skipping needs vectors")
+    configuration, table = (backend, ("skip", "lanes", "bloom")), "| 12.5 | @[`{ |\n" * 1000
+    guard, [scanner] = build(configuration, name, ["heck", "2z"])
+    assert scanner.trace(table) == ({"skip"}, [])
+    assert guard.find(f"{table}2Z {table}") == [("2z", len(table), len(table) + 2)]
+    stream = guard.stream()
+    assert stream.feed(f"{table}2") == table
+    with pytest.raises(wordgate.ValidationError):
+        stream.feed("z ")
+
+    guard, [scanner] = build(configuration, name, ["heck", "12.5"])
+    assert scanner.trace(table)[0] == {"lanes"}
+    assert guard.blocks(table)
+
+
+@each_configuration
+def test_a_text_that_is_all_matches(configuration):
+    guard, _ = build(configuration, "WordFilter", ["ab"])
+    for count in (250, 256, 257, 3000):
+        assert guard.find("ab" * count) == [("ab", at, at + 2) for at in range(0, 2 * count, 2)]
+
+
+@pytest.mark.parametrize(
+    "names", [["lanes"], ["bloom"], ["skip", "lanes"], ["lanes", "bloom", "sieve"]]
+)
 def test_a_choice_that_would_miss_words_is_refused(names):
     with pytest.raises(ValueError, match="prefilter"):
         choice.Only(names)

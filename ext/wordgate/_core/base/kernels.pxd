@@ -46,6 +46,7 @@ cdef extern from "kernels.h" nogil:
     uint32_t gram_bits "WG_GRAM_BITS"(uint32_t one, uint32_t hash)
 
     ctypedef bint (*AsciiKernel "wg_ascii_kernel")(const uint8_t*, size_t) noexcept nogil
+    ctypedef size_t (*SkipKernel "wg_skip_kernel")(const uint8_t*, size_t) noexcept nogil
     ctypedef bint (*SplitKernel "wg_split_kernel")(
         const void*, int, const uint8_t*, size_t, Units*
     ) noexcept nogil
@@ -71,6 +72,7 @@ cdef extern from "kernels.h" nogil:
         int width
         int table_size
         AsciiKernel is_ascii
+        SkipKernel skip_letterless
         FoldKernel fold
         TeddyKernel letters
         TeddyKernel pairs

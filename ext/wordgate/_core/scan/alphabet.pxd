@@ -26,6 +26,9 @@ cdef class Alphabet:
     cdef uint8_t* codes  # each symbol's code
     cdef uint32_t* letters  # each symbol's code point
     cdef bint composes_hangul
+    # No ASCII character is irregular, and an ASCII code is also the code of that character. One
+    # table can then give the lanes' column for a code and for a raw ASCII byte.
+    cdef bint has_plain_ascii
     cdef bint* is_inner  # whether each symbol is INNER
     cdef uint8_t* joins  # at `a << 8 | b`: whether a pattern may have code `b` right after code `a`
     cdef FoldTables* tables

@@ -7,7 +7,7 @@ deleted, that expands into letters of the list, or that is a pattern by itself h
 IRREGULAR, and no prefilter judges the text around it.
 """
 
-from libc.string cimport memset
+from libc.string cimport memchr, memset
 
 from wordgate._core.text.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
 from wordgate._core.text.hangul cimport is_hangul_syllable, is_jamo
@@ -170,6 +170,10 @@ cdef class Alphabet:
             # Teddy can read ASCII unfolded only if folding changes no more than the case bit.
             if code and (code >= ASCII or (code ^ point) & ~0x20):
                 tables.keeps_ascii = False
+        self.has_plain_ascii = not tables.codes[0] and memchr(tables.codes, IRREGULAR, ASCII) == NULL
+        for code in self.codes[1:self.size]:
+            if 0 < code < ASCII and tables.codes[code] != code:
+                self.has_plain_ascii = False
         mark_busy(tables, ASTRAL_PAGE)
         self.tables = tables
         self.kernel = selected().fold

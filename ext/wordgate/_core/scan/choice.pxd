@@ -6,6 +6,7 @@ cdef enum Prefilter:
     SYLLABLES = 8
     GRAMS = 16
     BLOOM = 32
+    SKIP = 64
 
 
 cdef int allowed() noexcept

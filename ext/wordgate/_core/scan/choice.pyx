@@ -9,6 +9,7 @@ cdef dict BY_NAME = {
     "syllables": SYLLABLES,
     "grams": GRAMS,
     "bloom": BLOOM,
+    "skip": SKIP,
 }
 cdef Only forced = None
 
@@ -17,7 +18,8 @@ cdef class Only:
     """`with Only(names) as scanners:` limits the scanners built in the block, and lists them.
 
     Name at least one prefilter of codes (letters, pairs, lanes) and one of units (syllables, grams,
-    bloom), or none at all, which leaves the automaton to read everything. It holds for all threads.
+    bloom), or none at all, which leaves the automaton to read everything. `skip` is an optional
+    step before the others. The choice holds for all threads.
     """
 
     cdef int prefilters
@@ -29,7 +31,7 @@ cdef class Only:
                 raise ValueError(f"this backend has no prefilter {name!r}")
             self.prefilters |= BY_NAME[name]
         of_codes = self.prefilters & (LETTERS | PAIRS | LANES)
-        if self.prefilters and of_codes in (0, self.prefilters):
+        if self.prefilters and not (of_codes and self.prefilters & (SYLLABLES | GRAMS | BLOOM)):
             raise ValueError("name a prefilter of codes and one of units, or none at all")
         self.scanners = []
 

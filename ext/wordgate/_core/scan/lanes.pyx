@@ -5,9 +5,11 @@ do not wait for each other. The table may merge rare codes and cut patterns shor
 its budget; both only add candidates.
 """
 
+from libc.stdint cimport uint16_t, uintptr_t
 from libc.string cimport memcpy
 
 from wordgate._core.base.kernels cimport LANE_BYTES, LANES, LaneColumns, selected
+from wordgate._core.scan.prefilter cimport set_first_bits
 
 
 cdef extern from *:
@@ -19,6 +21,7 @@ cdef enum:
     LENGTH_SHIFT = 27
     OFFSET_MASK = (1 << LENGTH_SHIFT) - 1
     OVERLAP_STEPS = 4
+    MAX_HITS = 256  # with more in a block, the automaton may as well read all of it
     # The table's budget, in transitions: a base, and a share for each pattern.
     BASE_BUDGET = 1 << 20
     BUDGET_PER_PATTERN = 100
@@ -28,11 +31,16 @@ cdef enum:
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
 
 
-cdef struct Slices:
-    const uint8_t* columns
-    size_t stride
-    uint64_t* candidates
-    size_t hits
+# A prefix that ended in a lane.
+cdef struct Hit:
+    uint32_t transition
+    uint16_t address  # of its last column; the low bits are enough to tell which that is
+    uint16_t lane
+
+
+cdef struct Hits:
+    volatile size_t count  # kept out of the registers, which the lanes need
+    Hit items[MAX_HITS]
 
 
 cdef class Lanes:
@@ -51,7 +59,7 @@ cdef class Lanes:
         self.arena = Arena()
         self.table = <uint32_t*>self.arena.take(capacity * self.width, sizeof(uint32_t))
         fill_table(self, prefixes, count, capacity)
-        if alphabet.tables.keeps_ascii:
+        if alphabet.tables.keeps_ascii or alphabet.has_plain_ascii:
             for byte in range(128):
                 self.columns[byte] = self.columns[alphabet.tables.codes[byte]]
         return 0
@@ -92,50 +100,67 @@ cdef class Lanes:
                     code = codes[at] if at < readable else 0
                     columns.bytes[lane][at - lane * stride] = self.columns[code]
 
-        cdef Slices slices = Slices(&columns.bytes[0][0], stride, candidates, 0)
-        cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0
-        cdef size_t s7 = 0, s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0
-        cdef size_t overlap = OVERLAP_STEPS, deepest
-        cdef const uint32_t* table = self.table
-        cdef const uint8_t* column = columns.bytes[0]
-        # A lane runs on into the next slice until no prefix that began in its own is alive.
-        while True:
-            while column != columns.bytes[0] + stride + overlap:
-                s0 = step(&slices, table, column, 0, s0)
-                s1 = step(&slices, table, column, 1, s1)
-                s2 = step(&slices, table, column, 2, s2)
-                s3 = step(&slices, table, column, 3, s3)
-                s4 = step(&slices, table, column, 4, s4)
-                s5 = step(&slices, table, column, 5, s5)
-                s6 = step(&slices, table, column, 6, s6)
-                s7 = step(&slices, table, column, 7, s7)
-                s8 = step(&slices, table, column, 8, s8)
-                s9 = step(&slices, table, column, 9, s9)
-                s10 = step(&slices, table, column, 10, s10)
-                s11 = step(&slices, table, column, 11, s11)
-                s12 = step(&slices, table, column, 12, s12)
-                s13 = step(&slices, table, column, 13, s13)
-                column += 1
-            deepest = max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13)
-            if deepest < self.level_ends[overlap]:
-                return slices.hits
-            overlap += OVERLAP_STEPS
+        cdef Hits hits
+        cdef Hit hit
+        hits.count = 0
+        walk(self.table, self.level_ends, columns.bytes[0], stride, &hits)
+        if hits.count > MAX_HITS:
+            set_first_bits(candidates, readable)
+            return readable
+        for hit in hits.items[:hits.count]:
+            at = hit.lane * stride + <uint16_t>(hit.address - <uintptr_t>&columns)
+            add_prefix(candidates, at, hit.transition >> LENGTH_SHIFT)
+        return hits.count
+
+
+cdef inline void walk(
+    const uint32_t* table, const uint32_t* level_ends, const uint8_t* column, size_t stride,
+    Hits* hits,
+) noexcept nogil:
+    cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0
+    cdef size_t s7 = 0, s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0
+    cdef const uint8_t* end = column + stride
+    # A lane runs on into the next slice until no prefix that began in its own is alive.
+    while True:
+        end += OVERLAP_STEPS
+        level_ends += OVERLAP_STEPS
+        while column != end:
+            s0 = step(table, column, 0, s0, hits)
+            s1 = step(table, column, 1, s1, hits)
+            s2 = step(table, column, 2, s2, hits)
+            s3 = step(table, column, 3, s3, hits)
+            s4 = step(table, column, 4, s4, hits)
+            s5 = step(table, column, 5, s5, hits)
+            s6 = step(table, column, 6, s6, hits)
+            s7 = step(table, column, 7, s7, hits)
+            s8 = step(table, column, 8, s8, hits)
+            s9 = step(table, column, 9, s9, hits)
+            s10 = step(table, column, 10, s10, hits)
+            s11 = step(table, column, 11, s11, hits)
+            s12 = step(table, column, 12, s12, hits)
+            s13 = step(table, column, 13, s13, hits)
+            column += 1
+        if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13) < level_ends[0]:
+            return
 
 
 cdef inline size_t step(
-    Slices* slices, const uint32_t* table, const uint8_t* column, size_t lane, size_t row
+    const uint32_t* table, const uint8_t* column, size_t lane, size_t row, Hits* hits
 ) noexcept nogil:
+    cdef Hit* hit
     row = table[row + column[lane * LANE_BYTES]]
+    # Any more work here would need registers, and the compiler would move rows to the stack.
     if unlikely(row > OFFSET_MASK):
-        add_prefix(slices.candidates, lane * slices.stride + (column - slices.columns), row)
-        slices.hits += 1
-        return row & OFFSET_MASK
+        hit = &hits.items[hits.count % MAX_HITS]
+        hit.transition, hit.address, hit.lane = row, <uint16_t><uintptr_t>column, lane
+        hits.count += 1
+        row &= OFFSET_MASK
     return row
 
 
-cdef inline void add_prefix(uint64_t* candidates, size_t last, size_t transition) noexcept nogil:
-    """Adds each character of the prefix that ends at `last`, since a shorter one may end there."""
-    cdef size_t length = transition >> LENGTH_SHIFT, first = last + 1 - length
+cdef inline void add_prefix(uint64_t* candidates, size_t last, size_t length) noexcept nogil:
+    """Adds each character of the prefix, since a shorter one may end where it does."""
+    cdef size_t first = last + 1 - length
     cdef uint64_t bits = (<uint64_t>1 << length) - 1
     candidates[first >> 6] |= bits << (first & 63)
     if first >> 6 != last >> 6:

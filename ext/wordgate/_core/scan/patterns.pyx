@@ -19,6 +19,7 @@ cdef class Patterns:
 
     cpdef int add(self, pattern, uint32_t rank) except -1:
         cdef Text text
+        cdef Py_ssize_t index
         view(pattern, &text)
         if self.numbered or text.length == 0:
             raise ValueError("a pattern is empty, or comes after its scanner was built")

@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from wordgate._core.scan.alphabet cimport Alphabet
 from wordgate._core.scan.automaton cimport Automaton, State
 from wordgate._core.scan.lanes cimport Lanes
+from wordgate._core.base.kernels cimport SkipKernel
 from wordgate._core.base.memory cimport Arena
 from wordgate._core.scan.patterns cimport Patterns
 from wordgate._core.scan.prefilter cimport BITMAP_WORDS
@@ -45,6 +46,8 @@ cdef class Scanner:
     cdef Alphabet alphabet
     cdef Automaton automaton
     cdef const State* states
+    cdef SkipKernel skip_letterless  # NULL if a match could do without letters
+    cdef bint reads_raw_ascii  # its prefilters need no codes for a text that is all ASCII
     cdef Teddy teddy
     cdef Lanes lanes
     cdef Syllables syllables

@@ -13,8 +13,10 @@ from wordgate._core.scan.alphabet cimport DELETED, EXPANDS, INNER, PAYLOAD_SHIFT
 from wordgate._core.scan.automaton cimport Transitions, step
 from wordgate._core.text.fold cimport Fold, Pages, value_at
 from wordgate._core.text.hangul cimport compose
-from wordgate._core.base.kernels cimport BLOCK, GRAM, IRREGULAR, REACH, Plane, lowest_bit, unit_of
-from wordgate._core.scan.choice cimport LANES, allowed, names_of, note_built
+from wordgate._core.base.kernels cimport (
+    BLOCK, GRAM, IRREGULAR, REACH, Plane, lowest_bit, selected, unit_of
+)
+from wordgate._core.scan.choice cimport LANES, SKIP, allowed, names_of, note_built
 from wordgate._core.scan.patterns cimport Pattern
 from wordgate._core.scan.prefilter cimport Gram, Prefix, has_bit, set_bit
 from wordgate._core.scan.teddy cimport plan_teddy
@@ -22,6 +24,8 @@ from wordgate._core.text.view cimport char_at, slice_of, view
 
 cdef enum:
     DENSE = 48  # with more than one candidate in this many starts, the lanes take a second look
+    SHORT_TEXT = 256  # Teddy reads this many characters too quickly for skipping to pay
+    SHORTEST_SKIP = 64  # a shorter one saves less time than starting another block takes
     TINY = 4  # the automaton reads this many characters in less time than a prefilter starts
 
 # How the starts of a pattern become candidates.
@@ -99,6 +103,8 @@ cdef class Scanner:
             elif route == BY_UNITS:
                 grams[gram_count] = gram_of(self.alphabet, symbols, pattern.length)
                 gram_count += 1
+        if allowed() & SKIP and needs_letters(self.alphabet, patterns):
+            self.skip_letterless = selected().skip_letterless
         if gram_count:
             self.syllables = Syllables()
             self.syllables.build(grams, gram_count)
@@ -108,12 +114,16 @@ cdef class Scanner:
             self.lanes = Lanes()
             state_bound = min(state_bound, self.automaton.size)
             self.lanes.build(prefixes, count, state_bound, self.alphabet, self.is_bounded)
+        self.reads_raw_ascii = self.alphabet.tables.keeps_ascii or (
+            self.alphabet.has_plain_ascii and not self.teddy.kernel
+        )
         return 0
 
     cdef uint32_t advance(self, Scan* scan) noexcept nogil:
         """Reads to the end of the next match and returns its longest output, or 0 at the end."""
         cdef Transitions transitions = self.automaton.transitions
         cdef Pages cells = self.alphabet.cells
+        cdef Text text = slice_of(&scan.text, 0, scan.text.length)  # a copy can stay in registers
         cdef uint32_t state = scan.walk.state, output = 0, symbol, cell
         cdef Py_ssize_t position = scan.position
         cdef size_t since_candidate = scan.since_candidate
@@ -124,29 +134,29 @@ cdef class Scanner:
             if expansion != expansion_end:
                 symbol = expansion[0]
                 expansion += 1
-            elif position < scan.text.length:
+            elif position < text.length:
                 if position >= scan.block_end:
                     filter_block(self, scan, position)
                     if not (state or scan.has_candidates):
                         position = scan.block_end
                         continue
-                if has_bit(scan.candidates, position - scan.block_start):
+                if scan.has_candidates and has_bit(scan.candidates, position - scan.block_start):
                     since_candidate = 0
                 elif transitions.states[state].depth > since_candidate:
                     since_candidate += 1
                 else:
                     position = find_candidate(self, scan, position)
                     state = since_candidate = 0
-                    if position == scan.text.length:
+                    if position == text.length:
                         continue
-                cell = value_at(cells, char_at(&scan.text, position))
+                cell = value_at(cells, char_at(&text, position))
                 position += 1
                 symbol = cell >> PAYLOAD_SHIFT
                 if cell & EXPANDS:
                     expansion = self.alphabet.rows + symbol + 1
                     expansion_end = expansion + self.alphabet.rows[symbol]
                     continue
-            elif position == scan.text.length and scan.is_last and self.is_bounded:
+            elif position == text.length and scan.is_last and self.is_bounded:
                 symbol = self.boundary
                 position += 1
             else:
@@ -166,6 +176,26 @@ cdef class Scanner:
     cdef Py_ssize_t next_candidate(self, Scan* scan, Py_ssize_t position) noexcept nogil:
         """The first candidate from `position` on, or the text's length."""
         return find_candidate(self, scan, position)
+
+
+cdef bint needs_letters(Alphabet alphabet, Patterns patterns) except -1:
+    """Whether every match in ASCII text has a letter among its first REACH characters."""
+    cdef Arena scratch = Arena()
+    cdef bint* is_letterless = <bint*>scratch.take(alphabet.size, sizeof(bint))
+    cdef uint32_t point, cell, symbol
+    cdef Pattern pattern
+    for point in range(128):
+        cell = value_at(alphabet.cells, point)
+        if cell & EXPANDS:
+            return False
+        is_letterless[cell >> PAYLOAD_SHIFT] |= not c"a" <= point | 0x20 <= c"z"
+    for pattern in patterns.items[:patterns.count]:
+        for symbol in (patterns.symbols + pattern.start)[:min(pattern.length, <uint32_t>REACH)]:
+            if not is_letterless[symbol]:
+                break
+        else:
+            return False
+    return True
 
 
 cdef Route encode_prefix(
@@ -234,11 +264,13 @@ cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept no
         scan.block_start, scan.block_end = start, start + min(left, 64)
         candidates[0], scan.has_candidates = <uint64_t>-1, True
         return 0
+    if scanner.skip_letterless and text.is_ascii and skip_letterless(scanner, scan, start):
+        return SKIP
     scan.block_start, scan.block_end = start, start + count
 
     cdef const uint8_t* codes = text.data
     cdef bint has_irregular = False
-    if not (text.is_ascii and scanner.alphabet.tables.keeps_ascii):
+    if not (text.is_ascii and scanner.reads_raw_ascii):
         has_irregular = scanner.alphabet.encode(&text, buffer.bytes, irregular)
         codes = buffer.bytes
 
@@ -263,6 +295,20 @@ cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept no
         add_starts_before(scanner, &text, text.length, 0, candidates)
     scan.has_candidates = found or has_irregular or open_ended
     return ran
+
+
+cdef inline bint skip_letterless(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
+    """Makes one block, however long, of a stretch with no letters, such as a table of numbers."""
+    cdef Py_ssize_t left = scan.text.length - start
+    if left < SHORT_TEXT and scanner.teddy.kernel:
+        return False
+    cdef Py_ssize_t count = scanner.skip_letterless(scan.text.data + start, left)
+    if count < left or not scan.is_last:
+        count -= REACH  # a match such as `2fast` starts before its first letter
+    if count < min(left, <Py_ssize_t>SHORTEST_SKIP):
+        return False
+    scan.block_start, scan.block_end, scan.has_candidates = start, start + count, False
+    return True
 
 
 cdef void add_irregular(

@@ -13,7 +13,9 @@ from wordgate._core.base.kernels cimport MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW
 from wordgate._core.scan.choice cimport GRAMS, LANES, LETTERS, PAIRS, SYLLABLES, Prefilter, allowed
 
 cdef enum:
-    MAX_PATTERNS = 4000
+    # Past these counts Teddy measured slower than its rival, whatever the estimate said.
+    MAX_PREFIXES = 900
+    MAX_GRAMS = 4000
     BISECTIONS = 10
 
 
@@ -24,13 +26,13 @@ cdef struct Costs:
 
 
 # Nanoseconds, measured on Zen 5. Only their ratios matter.
-cdef double LANES_PER_CHAR = 0.28
+cdef double LANES_PER_CHAR = 0.25
 cdef double GRAMS_PER_CHAR = 0.45
 cdef Costs LETTERS_COSTS = Costs(vector=1.0, group=0, candidate=25)
 cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=9)
 cdef Costs SYLLABLES_COSTS = Costs(vector=1.2, group=1.0, candidate=9)
 cdef double SECOND_LOOK = 6  # `letters` probes four more codes where the first four pass
-cdef double SPACE_EXCESS = 6  # how many times commoner a space is in text than a letter
+cdef double SPACE_EXCESS = 12  # how much more passes a bucket whose patterns start with a space
 cdef double UNFIT = 500  # more than any bucket costs: it stands for keys that do not fit
 
 
@@ -53,13 +55,15 @@ cdef struct Bucket:
 
 cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena arena) except -1:
     cdef Design best = blank_design(LANES_PER_CHAR if allowed() & LANES else INFINITY, arena)
-    if best.backend.letters == NULL or count > MAX_PATTERNS and allowed() & LANES:
+    if best.backend.letters == NULL:
         return 0
     cdef const Prefix* prefix
     keys = set()
     for index in range(count):
         prefix = &prefixes[index]
         keys.add(key_of(prefix.codes, prefix.length, key_mask(best.backend, PAIRS)))
+        if len(keys) > MAX_PREFIXES and allowed() & LANES:
+            return 0
     ordered = in_order(keys)
     consider(&best, LETTERS, LETTERS_COSTS, 1, ordered)
     consider(&best, PAIRS, PAIRS_COSTS, MAX_GROUPS, ordered)
@@ -72,7 +76,7 @@ cdef int plan_teddy(Teddy* teddy, const Prefix* prefixes, size_t count, Arena ar
 
 cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena arena) except? NULL:
     cdef Design best = blank_design(GRAMS_PER_CHAR if allowed() & GRAMS else INFINITY, arena)
-    if count > MAX_PATTERNS and allowed() & GRAMS:
+    if count > MAX_GRAMS and allowed() & GRAMS:
         return NULL
     cdef const Gram* gram
     keys = set()
