@@ -79,12 +79,13 @@ class Judge:
 
 def _log(rule: Rule, finding: Finding) -> None:
     subject = "request" if rule.stage == "before_request" else "response"
+    details: dict[str, object] = {"finding": finding}
     if finding.action == "error":
-        logger.error("%s: %s", finding.rule, finding.cause)
+        logger.error("%s: %s", finding.rule, finding.cause, extra=details)
     elif finding.action == "unreadable":
         outcome = "refused" if rule.blocking else "could not read"
-        logger.info("%s: %s %s: %s", finding.rule, outcome, subject, finding.cause)
+        logger.info("%s: %s %s: %s", finding.rule, outcome, subject, finding.cause, extra=details)
     else:
         outcome = "blocked" if rule.blocking else "would have blocked"
-        details = {"matched_word": finding.entry, "location": finding.location}
+        details |= {"matched_word": finding.entry, "location": finding.location}
         logger.info(f"{finding.rule}: {outcome} {subject}", extra=details)
