@@ -14,7 +14,7 @@ def pytest_addoption(parser):
     option = parser.getgroup("wordgate").addoption
     option("--corpus", type=Path, metavar="FOLDER", help="folder with texts/ and words/")
     option("--short", action="store_true", help="fewer rounds, and no case marked slow")
-    option("--publish", action="store_true", help="rewrite docs/performance.md and its chart")
+    option("--publish", action="store_true", help="rewrite docs/performance.md, .svg and .csv")
     option("--summary", type=Path, metavar="FILE", help="append the tables to this file")
 
 

@@ -5,11 +5,12 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from .peers import SYSTEM_HYPERSCAN
-
 GRID = "WordFilter.blocks"
 GRID_AVX2 = "WordFilter.blocks with AVX2 forced"
-GEOMETRIC_MEAN_GOALS = {GRID: 8, GRID_AVX2: 4}
+MACHINE_GRID = "WordFilter.blocks on machine text"
+MACHINE_GRID_AVX2 = "WordFilter.blocks on machine text, with AVX2 forced"
+GRIDS = (GRID, MACHINE_GRID, GRID_AVX2, MACHINE_GRID_AVX2)
+GEOMETRIC_MEAN_GOALS = {GRID: 10, GRID_AVX2: 4}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Figure:
     rivals: dict[str, float] = field(default_factory=dict)
     goal: float | None = None  # the least that `ratio` should be
     limit: float | None = None  # the most that `cost` should be
+    featured: str | None = None  # a label, which puts it in the summary that opens the page
 
     @property
     def rival(self) -> str:
@@ -46,18 +48,19 @@ class Figure:
             return ""
         return f"≥ {self.goal:g}x" if self.goal >= 1 else f"≤ {1 / self.goal:g}x the cost"
 
+    @property
+    def is_overhead(self) -> bool:
+        """Whether the rival does less work, so that the target is a bound on what we add."""
+        return self.goal is not None and self.goal < 1
+
     def cells(self) -> list[str]:
         against = ratio = ""
         if self.rivals:
             against = f"{number(self.rivals[self.rival])} {self.rival}"
-            as_cost = self.goal is not None and self.goal < 1
-            ratio = f"{1 / self.ratio:.2f}x the cost" if as_cost else f"{number(self.ratio)}x"
+            overhead = f"{1 / self.ratio:.2f}x the cost"
+            ratio = overhead if self.is_overhead else f"{number(self.ratio)}x"
         target = f"{self.target} **missed**" if self.missed else self.target
         return [", ".join(self.case), f"{number(self.cost)} {self.unit}", against, ratio, target]
-
-
-def from_pypi(rivals: dict[str, float]) -> dict[str, float]:
-    return {name: cost for name, cost in rivals.items() if name != SYSTEM_HYPERSCAN}
 
 
 def number(value: float) -> str:
@@ -84,17 +87,22 @@ def by_table(figures: Iterable[Figure]) -> dict[str, list[Figure]]:
     return tables
 
 
-def headline(figures: Sequence[Figure]) -> str:
+def grid_means(figures: Sequence[Figure]) -> str:
     rows = []
     for name, cells in by_table(figures).items():
-        if goal := GEOMETRIC_MEAN_GOALS.get(name):
-            ratios = [cell.ratio for cell in cells]
-            mean = statistics.geometric_mean(ratios)
-            on_target = f"{sum(not cell.missed for cell in cells)} of {len(cells)}"
-            target = f"each {cells[0].target}, mean ≥ {goal}x" + " **missed**" * (mean < goal)
-            rows.append([name, f"{number(mean)}x", f"{number(min(ratios))}x", on_target, target])
-    header = ["Against the fastest peer", "Geometric mean", "Worst", "Cells on target", "Target"]
+        if name in GRIDS:
+            mean = statistics.geometric_mean(cell.ratio for cell in cells)
+            target = f"each {cells[0].target}"
+            if goal := GEOMETRIC_MEAN_GOALS.get(name):
+                target += f", mean ≥ {goal}x" + " **missed**" * (mean < goal)
+            rows.append([name, f"{number(mean)}x", on_target(cells), target])
+    header = ["Against the fastest peer", "Geometric mean", "Cells on target", "Target"]
     return markdown_table(header, rows) if rows else ""
+
+
+def on_target(figures: Sequence[Figure]) -> str:
+    met = sum(not figure.missed for figure in figures)
+    return f"{met} of {len(figures)}" if met == len(figures) else f"**{met} of {len(figures)}**"
 
 
 def misses(figures: Sequence[Figure]) -> str:
@@ -105,5 +113,5 @@ def misses(figures: Sequence[Figure]) -> str:
 
 def summary(figures: Sequence[Figure]) -> str:
     sections = [f"### {name}\n\n{table(rows)}" for name, rows in by_table(figures).items()]
-    sections += "### Summary", headline(figures), misses(figures)
+    sections += "### Summary", grid_means(figures), misses(figures)
     return "\n\n".join(filter(None, sections)) + "\n"

@@ -8,8 +8,8 @@ import wordgate
 from wordgate import reference
 from wordgate._core.base import kernels
 
-from .corpus import plant
-from .figures import GRID, GRID_AVX2, from_pypi
+from .corpus import MACHINE_KINDS, group_of, plant
+from .figures import GRID, GRID_AVX2, MACHINE_GRID, MACHINE_GRID_AVX2
 from .peers import peers_for
 from .timing import WORDGATE, check
 
@@ -17,8 +17,13 @@ AVX2 = "wordgate on AVX2"
 LENGTHS = (100, 2000, 100_000)
 SIZES = (5, 50, "real", 10_000, 100_000)
 # Kinds that share their lists are neighbours, so that each list is built once.
-GRID_KINDS = (("ascii", "curly", "emoji"), ("russian",), ("chinese",))
+GRID_KINDS = tuple(dict.fromkeys(map(group_of, ("ascii", "russian", "chinese", *MACHINE_KINDS))))
 OTHER_KINDS = (("korean",), ("hindi",), ("french",), ("code",))
+FEATURED = {
+    ("ascii", "real", 2000): "`WordFilter.blocks` on chat",
+    ("ascii", 100_000, 2000): "`WordFilter.blocks` on chat, with 100,000 entries",
+    ("json", "real", 2000): "`WordFilter.blocks` on as much JSON",
+}
 
 
 def cells(groups, sizes, lengths):
@@ -62,11 +67,13 @@ def cell(corpus, race, kind, size, length):
 
 
 @pytest.mark.parametrize(("kind", "size", "length"), cells(GRID_KINDS, SIZES, LENGTHS))
-def test_blocks(cell, record):
+def test_blocks(cell, record, kind, size, length):
     case, times, peers = cell
-    record(GRID, case, times[WORDGATE], "ns", peers, goal=2)
+    best, avx2 = (MACHINE_GRID, MACHINE_GRID_AVX2) if kind in MACHINE_KINDS else (GRID, GRID_AVX2)
+    featured = FEATURED.get((kind, size, length))
+    record(best, case, times[WORDGATE], "ns", peers, goal=2, featured=featured)
     if AVX2 in times:
-        record(GRID_AVX2, case, times[AVX2], "ns", from_pypi(peers), goal=1)
+        record(avx2, case, times[AVX2], "ns", peers, goal=2)
 
 
 @pytest.mark.parametrize(("kind", "size", "length"), cells(OTHER_KINDS, SIZES[1:4], [2000]))

@@ -13,6 +13,7 @@ from .peers import lowered_finder
 from .timing import WORDGATE, check
 
 PLAIN, BARE_SEARCH = "plain Python", "ahocorasick_rs"
+FEATURED = ("ascii", 2000, PLAIN)
 KINDS = ("ascii", "curly", "emoji", "russian", "chinese")
 texts_of_each_kind = pytest.mark.parametrize(
     ("kind", "length"),
@@ -30,7 +31,9 @@ def against_plain_python(race, record, kind, length):
         contestants = {WORDGATE: ours, PLAIN: in_python, BARE_SEARCH: lowered_finder(keywords)}
         times, case = race(contestants, texts), (kind, f"{length:,} characters")
         for rival, goal in ((PLAIN, 20), (BARE_SEARCH, 4)):
-            record(table, case, times[WORDGATE], "ns", {rival: times[rival]}, goal=goal)
+            featured = f"`{table}` on chat" if (kind, length, rival) == FEATURED else None
+            rivals = {rival: times[rival]}
+            record(table, case, times[WORDGATE], "ns", rivals, goal=goal, featured=featured)
 
     return run
 

@@ -57,7 +57,9 @@ def test_build(record, tmp_path, language):
     costs = build_costs([*WORD_GUARDS, PEER], path, rounds=5)
     for name in WORD_GUARDS:
         case, ours, peer = (name, f"100,000 entries ({language})"), costs[name], costs[PEER]
-        record(BUILDING, (*case, "time"), ours["ms"], "ms", {PEER: peer["ms"]}, goal=1)
+        featured = f"Building a `{name}` of 100,000 entries" if language == "en" else None
+        rivals = {PEER: peer["ms"]}
+        record(BUILDING, (*case, "time"), ours["ms"], "ms", rivals, goal=1, featured=featured)
         for memory in ("held", "peak"):
             rivals = {PEER: peer[memory]}
             record(BUILDING, (*case, f"memory {memory}"), ours[memory], "MB", rivals, limit=64)

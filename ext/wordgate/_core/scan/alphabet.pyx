@@ -170,7 +170,7 @@ cdef class Alphabet:
             # Teddy can read ASCII unfolded only if folding changes no more than the case bit.
             if code and (code >= ASCII or (code ^ point) & ~0x20):
                 tables.keeps_ascii = False
-        self.has_plain_ascii = not tables.codes[0] and memchr(tables.codes, IRREGULAR, ASCII) == NULL
+        self.has_plain_ascii = not (tables.codes[0] or memchr(tables.codes, IRREGULAR, ASCII))
         for code in self.codes[1:self.size]:
             if 0 < code < ASCII and tables.codes[code] != code:
                 self.has_plain_ascii = False
