@@ -50,39 +50,35 @@ def attaching(char: str) -> str | None:
     return chr(combining_class) if combining_class or char in later_parts() else None
 
 
-def pieces(char: str) -> str:
-    return "".join(piece.char for piece in glyphs.fold(char, disguises=False))
-
-
-def outline(char: str) -> str:
-    """A fold under which glyphs that count as the same are equal, with or without disguises."""
-    parts = glyphs.fold(char, disguises=True)
-    unmarked = "".join(piece.char for piece in parts if piece.kind is not glyphs.Kind.MARK)
-    return folds.nfc(unmarked) if regex.match(r"\p{Hangul}", unmarked) else unmarked
-
-
 def looks(char: str) -> int:
     return sum(1 << ord(letter) - ord("a") for letter in glyphs.piece_of(char, True).looks)
 
 
-KINDS = "OTHER MARK UNSPACED LETTER DIGIT SPACE HYPHEN EMPHASIS SPACER ENCLOSING".split()  # noqa: SIM905
-SCRIPTS = ["other", "Latin", "Cyrillic", "Greek"]
+def variants(char: str) -> int:
+    usual = glyphs.piece_of(char, True).char
+    return 0 if usual == char else ord(usual)
+
+
+SCRIPTS = ["other", *glyphs.SCRIPTS]
+ACCENTS = ["", glyphs.NO_DOT, glyphs.RESHAPED, *glyphs.MARKS_OF_ACCENT]
 SYLLABLE_PARTS = [regex.compile(part) for parts in glyphs.SYLLABLE_JOINS for part in parts]
 
 
 def traits(char: str) -> int:
     """Packed as glyphs.pxd describes."""
-    piece = glyphs.piece_of(char, False)
-    script = SCRIPTS.index(piece.script) if piece.kind is glyphs.Kind.LETTER else 0
-    flags = [glyphs.ACCENT.match(char), char in glyphs.CYRILLIC_MARKS]
+    piece = glyphs.piece_of(char, True)
+    accent = ACCENTS.index(char if char in glyphs.MARKS_OF_ACCENT else piece.accent)
+    flags = [glyphs.DECORATION.match(char), char in glyphs.STOPS]
     flags += [part.match(char) for part in SYLLABLE_PARTS[::2] + SYLLABLE_PARTS[1::2]]
     bits = sum(1 << place for place, flag in enumerate(flags) if flag)
-    return KINDS.index(piece.kind.name) | script << 4 | bits << 8
+    kind, script = list(glyphs.Kind).index(piece.kind), SCRIPTS.index(piece.script)
+    return kind | script << 4 | accent << 8 | bits << 13
 
 
 NUMBER_TABLES: dict[str, tuple[str, Callable[[str], int]]] = {
     "looks": ("The letters, from bit 0 for `a`, that a folded character looks like.", looks),
     "traits": ("What KeywordFilter knows of a folded character.", traits),
+    "variants": ("The usual spelling of a folded letter, where that is another.", variants),
 }
 TABLES: dict[str, tuple[str, Mapping]] = {
     "lower": ("The simple lower-case mapping.", changes(folds.lower)),
@@ -93,8 +89,7 @@ TABLES: dict[str, tuple[str, Mapping]] = {
     "decomposed": ("The canonical decomposition, NFD.", changes(folds.nfd)),
     "composites": ("The characters that NFC composes, each mapped to nothing.", composite),
     "attaching": ("What can attach to the character before, by combining class.", attaching),
-    "pieces": ("KeywordFilter's fold: as caseless, with letters taken apart.", changes(pieces)),
-    "outline": ("As pieces, less all marks, with Hangul whole.", changes(outline)),
+    "pieces": ("As caseless, with letters taken apart, for KeywordFilter.", changes(glyphs.fold)),
 }
 
 

@@ -42,10 +42,8 @@ INLINE void prefetch(const uint8_t *bytes, int lines)
 #include "fold.h"
 #include "teddy.h"
 #include "syllables.h"
-#include "oddities.h"
 
 const wg_backend BACKEND = {
     BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii, skip_letterless,
     fold, letters, pairs, split, syllables, grams, translate,
-    oddities,
 };

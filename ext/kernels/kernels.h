@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "shapes.h"
-
 #if defined(__GNUC__) && defined(__x86_64__)
 #define WG_X86 1
 #elif defined(__GNUC__) && defined(__aarch64__) && !defined(__AARCH64EB__)
@@ -109,11 +107,7 @@ typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t
 typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t stride,
                                     size_t readable, wg_lanes *lanes);
 
-/* Writes to `marks` which of `count` shapes are odd, rounding up to 64. It also reads one shape
- * before those and four after. */
-typedef void (*wg_oddity_kernel)(const uint8_t *shapes, size_t count, uint64_t *marks);
-
-/* The portable backend has only `name` and `oddities`. */
+/* The portable backend has only `name`. */
 typedef struct {
     const char *name;
     int width;      /* bytes in a vector */
@@ -127,7 +121,6 @@ typedef struct {
     wg_unit_kernel syllables;
     wg_unit_kernel grams;
     wg_translate_kernel translate;
-    wg_oddity_kernel oddities;
 } wg_backend;
 
 /* The backends that this processor runs, slowest first, then NULL. */

@@ -18,6 +18,7 @@ def tags(text):
 
 
 MILD = ["heck", "darn", "drat", "hell", "idiot", "secret", "password", "loser", "taxi", "sass"]
+BLOB = "Zk3qVx9LmT2wRj7YhB0nQe5XcUo8GdP1sKa4FzI6yNv+JtW3bHr7MgC9uEl2Sp0A"
 
 # These hold with and without `disguises`.
 PLAIN = {
@@ -89,9 +90,9 @@ PLAIN = {
         ["机密", "バカ", "바보", "ความลับ", "heck", "卡拉ok", "傻"],
         [
             *("这是机密文件", "abc机密def", "ﾊﾞｶです", "너는바보야", "มีความลับไหม", "このheckは"),
-            *("heck입니다", "ดีheckดี", "去卡拉OK吧", "你真傻啊", "바보ㅠㅠ", "バカー"),
+            *("heck입니다", "ดีheckดี", "去卡拉OK吧", "你真傻啊", "바보ㅠㅠ"),
         ],
-        ["手机，密码", "手机 密码", "这是checks测试", "卡拉okay", "바볼", "パカ"],
+        ["手机，密码", "バカー", "这是checks测试", "卡拉okay", "바볼", "パカ"],
     ),
     "syllables": Rule(
         ["사과", "กา", "ตร", "ปู", "キ", "น"],
@@ -99,9 +100,49 @@ PLAIN = {
         ["사관", "사과\u11ab", "เกา", "ตรา", "ปู่", "キャ", "キ\u3099", "นำ"],
     ),
     "marks that tell words apart": Rule(
-        ["कल", "мой", "все", "பல", "ハカ"],
+        ["कल", "мой", "பல", "ハカ"],
         ["कल आना", "это мой дом", "мои\u0306", "பல"],
-        ["काल", "कला", "कलम", "мои книги", "всё", "பல்", "バカ"],
+        ["काल", "कला", "कलम", "мои книги", "பல்", "バカ"],
+    ),
+    "katakana": Rule(
+        ["バカ", "アホー", "ファルコン"],
+        ["バカだね", "このバカ!", "アホーだ", "プロジェクトファルコン"],
+        ["バカンス", "オバカ", "ーバカ", "アホーン"],
+    ),
+    "own accents": Rule(
+        ["höra", "buồi", "ano", "sik", "amcık", "sıç"],
+        ["HÖRA", "ho\u0308ra", "buồi", "SIK", "SİK", "AMCIK", "SIÇ"],
+        ["una hora", "Chào buổi sáng", "Feliz año", "sık sık", "amcik", "hóra"],
+    ),
+    "wildcards": Rule(
+        ["heck*", "*darn", "*drat*", "shut up*", "A*", "g***", "gosh\\*", "* or", "ab*"],
+        ["heck", "hecking2", "goshdarn", "hydrated", "shut upstairs", "an A*", "g***", "gosh*"],
+        ["check", "darning", "an apple", "gosh", "goshes", "good", "about", "dr at"],
+    ),
+    "wildcards in allow": Rule(
+        ["*heck*"],
+        ["check the hecking log", "heckle", "check_heck"],
+        ["rechecking", "heckler", "hecklers", "a heckuva job"],
+        allow=("*check*", "heckler*", "heckuva"),
+    ),
+    "encoded data": Rule(
+        ["heck", "*face*", "3e1d9b20-face-4a7e-9c11"],
+        [
+            f"https://example.org/heck/{BLOB}",
+            f"https://example.org/{BLOB}/heck",
+            f"/srv/heck/{BLOB}",
+            f"heck {BLOB}",
+            f"{BLOB[:30]}/heck/{BLOB[30:50]}",
+            "heck" + "-" * 80,
+            "my_face_2024_01_01",
+            "3e1d9b20-face-4a7e-9c11-5d0b7a2e6f48",
+        ],
+        [
+            f"data:image/png;base64,{BLOB}/heck+{BLOB}==",
+            f"{BLOB[:30]}FaCe{BLOB[30:60]}",
+            "5d0b7a2e-face-4a7e-9c11-5d0b7a2e6f48",
+            "commit 0x93e1face9b204a7e9c115d0b",
+        ],
     ),
     "allow": Rule(
         ["secret", "santa claus", "京都"],
@@ -165,7 +206,7 @@ DISGUISED = {
     "emphasis": Rule(
         [*MILD, "shut up", "ok"],
         ["he**ck**", "*h*eck", "pass__word__", "da~~r~~n", "he`c`k", "shut **up**", "shut_up"],
-        ["he** **ck", "**he** ck", "ch**ec**k", "o*k"],
+        ["**he** ck", "ch**ec**k", "o*k"],
     ),
     "tag characters": Rule(
         [*MILD, "shut up"],
@@ -182,7 +223,40 @@ DISGUISED = {
         ["so s a d", "'s.a.d'", "m - a - d", "a $ $"],
         ["That's a D", "I’m a D student", "As a S&S fan", "a 5-s timeout"],
     ),
-    "optional marks": Rule(["غبي", "שקר", "سال"], ["أنت غـبـي", "أنت غَبِيّ", "שֶׁקֶר"], ["سأل"]),
+    "optional marks": Rule(["غبي", "שקר"], ["أنت غـبـي", "أنت غَبِيّ", "שֶׁקֶר"], ["غني"]),
+    "accents and length": Rule(
+        ["cabrón", "höra", "μωρός", "sad"],
+        ["cabron", "cábròn", "hörá", "ΜΩΡΟΣ", "s\u0336a\u0336d\u0336", "ꜱᴀᴅ"],
+        ["μωρος", "sąd", "h0ra"],
+    ),
+    "accents in allow": Rule(
+        ["resume", "coño"], ["resumé", "cóño"], ["my résumé", "cono"], allow=("résumé", "cono")
+    ),
+    "variants of spelling": Rule(
+        ["чёрт", "еж", "أحمق", "غبية", "کتاب", "机密", "幹"],
+        ["черт", "ёж", "احمق", "إحمق", "غبيه", "غبیة", "كتاب", "機密"],
+        ["很干净", "чорт"],
+    ),
+    "noise": Rule(
+        ["机密", "内部资料", "바보"],
+        ["这是机.密文", "手机 密码", "看内　部资*料吧", "这机😀密文", "너바!보야"],
+        ["手机。密码", "机，密", "机\n密", "手机(密码", "手机“密码", "手机  密码", "너바 보야"],
+    ),
+    "stars": Rule(
+        [*MILD, "sad", "gosh*", "shut up"],
+        ["h**k", "pa**word", "p******d", "oh he**", "d*r*", "g***ing", "sh** up", "**a** he**"],
+        ["****", "h**2", "h*****k", "he***", "s*d", "g***", "**so he** said", "*he*", "**ck"],
+    ),
+    "masks": Rule(
+        ["shut up", "heck"],
+        ["shut **up**", "shut *_up_*"],
+        ["shut **** up", "shut ** up", "shut_****_up", "h.e.****.c.k"],
+    ),
+    "wildcards in disguise": Rule(
+        ["heck*", "*darn*"],
+        ["h3cking", "h e c k i n g", "xXd4rnXx", "god d a r n", "goshd**ned", "heeecks"],
+        ["the ck file", "h e c kind", "sad a r n"],
+    ),
     "few real letters": Rule(
         ["idiot", "stress", "asset", "hell", "taxi"],
         ["1d107", "57r3$5", "45$3t", "1 d 1 0 7", "t4x!"],

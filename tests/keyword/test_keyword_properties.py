@@ -6,94 +6,13 @@ import string
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from keyword_lines import tags
+from keyword_cases import confusing_case
 
-from wordgate import KeywordFilter, ValidationError, reference
-
-# Few letters, so that entries overlap and nearly match.
-LETTERS = (
-    "ails",
-    "aeis",
-    "bgoo",
-    "sß1é",
-    "аосйе",
-    "ηνiвм",
-    "机密a",
-    "がキャカ",
-    "사과관",
-    "เกา่",
-    "कमा़",
-    "a#$!*-",
-    "aeiost",
-    "ia'(",
-    "heck",
-    "10ai",
-    "ab_+",
-)
-STAND_INS = {
-    **{"a": "A4@аáα*ꓮ", "i": "I1!|іı*", "l": "LI1|ł", "s": "S5$ѕſꓢ", "e": "3ёé€*", "o": "0оσ०"},
-    **{"b": "68вь", "g": "69", "ß": ["ss", "ẞ"], "а": "a4", "о": "o0", "с": "cС", "е": "e3ё"},
-    **{"й": ["и\u0306", "и"], "η": "hnΗ", "ν": "nv", "в": "b8", "м": "m", "が": ["か\u3099"]},
-    **{"과": ["\u1100\u116a"], "カ": "ｶ", " ": ["  ", "-", "_", "\n", ". ", " **", "\u00a0"]},
-}
-GAPS = (*" .-_*/|,+!'(😀", "  ", ". ", " - ", "**", " * ", "…", "\n\n\n")
-NOISE = (
-    *"xaiuI15ж字ーकดꓮ。「\u200b\u0301\u0306\u0323\u093e\u11ab\u1161\ufdfaﬁ½™\uffff\ud800\0",
-    *(
-        *GAPS,
-        " ",
-        " ",
-        " ",
-        " a ",
-        " x ",
-        " an ordinary word ",
-        "कीं",
-        "\u200b\u093e\u200b\u200b",
-        tags("x"),
-        tags(" "),
-    ),
-)
-
-
-def spelt(entry, rng):
-    """`entry`, under a mixture of disguises that may go too far."""
-    rate, gap = rng.choice([0, 0.1, 0.3, 0.3]), rng.choice(GAPS) if rng.random() < 0.3 else ""
-    letters = []
-    for letter in entry:
-        if rng.random() < 2 * rate:
-            letter = rng.choice(STAND_INS.get(letter, letter))
-        letters += (
-            rng.choice([[letter] * 3, [letter * 3], [letter * 2]])
-            if rng.random() < rate
-            else [letter]
-        )
-        if rng.random() < rate / 2:
-            letters[-1] += rng.choice(NOISE)
-    text = gap.join(letters)
-    return tags(text) if text.isascii() and rng.random() < 0.05 else text
-
-
-def confusing_case(rng):
-    """Arguments for a guard, and some texts."""
-    letters = "".join(rng.sample(LETTERS, rng.choice([1, 1, 2])))
-    words = [
-        rng.choice(letters[:2]) + "".join(rng.choices(letters, k=rng.randrange(4)))
-        for _ in range(3)
-    ]
-    words += ["".join(rng.choices(letters, k=2)) + words[0], " ".join(rng.choices(words, k=2))]
-    allow = [
-        rng.choice(["", " "]).join(rng.choices(words, k=rng.randint(1, 2)))
-        for _ in range(rng.randrange(3))
-    ]
-    texts = [
-        "".join(
-            spelt(rng.choice(words + allow), rng) if rng.random() < 0.4 else rng.choice(NOISE)
-            for _ in range(rng.randint(1, 8))
-        )
-        for _ in range(8)
-    ]
-    arguments = {"words": rng.sample(words, rng.randint(1, 4)), "allow": allow}
-    return arguments | {"disguises": rng.random() < 0.85}, texts
+from wordgate import KeywordFilter, ValidationError, WordGuard, reference
+from wordgate._core.keyword.lexicon import Lexicon
+from wordgate._core.keyword.matcher import KeywordMatcher
+from wordgate.guards.keyword import _characters
+from wordgate.guards.wildcards import parse
 
 
 def check_whole(arguments, texts):
@@ -104,6 +23,26 @@ def check_whole(arguments, texts):
             arguments,
             text,
         )
+        assert guard.mask(text) == oracle.mask(text), (arguments, text)
+
+
+def without_prefilter(guard, arguments):
+    words, allow = (tuple(arguments.get(name, ())) for name in ("words", "allow"))
+    lexicon = Lexicon(_characters(), words, allow, guard.disguises, parse)
+    return WordGuard(KeywordMatcher(lexicon, prefilters=False), {}, entries=lexicon.entries)
+
+
+def check_prefilter(arguments, texts, rng):
+    """Long texts reach the lanes, and long chunks the prefilter in a stream."""
+    guard = KeywordFilter(**arguments)
+    plain = without_prefilter(guard, arguments)
+    padded = [f"{'; so' * rng.randrange(40)}{text}{' on;' * rng.randrange(20)}" for text in texts]
+    for text in [*texts, *padded, "".join(padded), " ".join(texts * rng.choice([1, 1, 30]))]:
+        assert guard.blocks(text) == plain.blocks(text), (arguments, text)
+        assert guard.find(text) == plain.find(text), (arguments, text)
+        stream, size = guard.mask_stream(), rng.choice([1, 7, 30, 100, 5000])
+        masked = [stream.feed(text[start : start + size]) for start in range(0, len(text), size)]
+        assert "".join(masked) + stream.close() == plain.mask(text), (arguments, text, size)
 
 
 def check_streamed(arguments, texts, rng):
@@ -133,6 +72,12 @@ def test_whole_texts(backend, seed):
     rng = random.Random(seed)
     for _ in range(3):
         check_whole(*confusing_case(rng))
+
+
+@given(seed=st.integers(0, 1 << 64))
+def test_the_prefilter_changes_no_answer(backend, seed):
+    rng = random.Random(seed)
+    check_prefilter(*confusing_case(rng), rng)
 
 
 @given(seed=st.integers(0, 1 << 64))

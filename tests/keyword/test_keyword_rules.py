@@ -1,6 +1,7 @@
 """What KeywordFilter blocks and passes, in the core and in the reference."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from keyword_lines import DISGUISED, PLAIN, tags
 import wordgate
 from wordgate import reference
 
-VECTORS = Path(__file__).parent.parent / "vectors" / "keyword_filter.jsonl"
+VECTORS = Path(__file__).parent.parent / "vectors"
 
 
 @pytest.fixture(params=[wordgate, reference], ids=["core", "reference"])
@@ -17,13 +18,28 @@ def keyword_filter(request):
     return request.param.KeywordFilter
 
 
-def test_vectors(keyword_filter):
-    rows = [json.loads(line) for line in VECTORS.read_text(encoding="utf-8").splitlines()]
-    verdicts = {
-        row["id"]: keyword_filter(row["words"], allow=row["allow"]).blocks(row["text"])
-        for row in rows
-    }
-    assert verdicts == {row["id"]: row["blocked"] for row in rows}
+def rows(name):
+    return map(json.loads, (VECTORS / name).read_text(encoding="utf-8").splitlines())
+
+
+@pytest.mark.parametrize("name", ["keyword_filter.jsonl", "keyword_rules.jsonl"])
+def test_vectors(keyword_filter, name):
+    for row in rows(name):
+        guard = keyword_filter(row["words"], allow=row["allow"])
+        assert guard.blocks(row["text"]) == row["blocked"], row
+        if "masked" in row:
+            assert guard.mask(row["text"]) == row["masked"]
+            assert not guard.blocks(row["masked"])
+
+
+@pytest.mark.parametrize("name", ["keyword_filter.jsonl", "keyword_rules.jsonl"])
+def test_vectors_a_character_at_a_time(name):
+    for row in rows(name):
+        guard = wordgate.KeywordFilter(row["words"], allow=row["allow"])
+        stream, masking = guard.stream(), guard.mask_stream()
+        with pytest.raises(wordgate.ValidationError) if row["blocked"] else nullcontext():
+            assert "".join(map(stream.feed, row["text"])) + stream.close() == row["text"]
+        assert "".join(map(masking.feed, row["text"])) + masking.close() == guard.mask(row["text"])
 
 
 @pytest.mark.parametrize("disguises", [True, False])
@@ -71,3 +87,30 @@ def test_an_allowed_phrase_excuses_only_what_it_covers(keyword_filter):
 def test_an_empty_list_blocks_nothing(keyword_filter):
     assert not keyword_filter([]).blocks("h 3 c k")
     assert not keyword_filter([], allow=["heck"]).blocks("heck")
+
+
+def test_an_allowed_phrase_that_equals_an_entry_removes_it(keyword_filter):
+    words = ["Darn", "heck", "heck*", "résumé", "resume"]
+    guard = keyword_filter(words, allow=["DARN", "heck*", "re\u0301sume\u0301"])
+    assert guard.entries == ("heck", "resume")
+    assert guard.find("dárn, resume") == [("resume", 6, 12)]
+
+
+def test_a_star_never_spells_an_allowed_phrase(keyword_filter):
+    assert keyword_filter(["heck"], allow=["hawk"]).blocks("h**k")
+
+
+def test_wildcards_can_be_turned_off(keyword_filter):
+    guard = keyword_filter(["heck*"], wildcards=False)
+    assert [guard.blocks(text) for text in ("heck*", "hecking")] == [True, False]
+
+
+def test_a_stand_in_before_an_entrys_punctuation(keyword_filter):
+    assert keyword_filter(["anti-vax"]).blocks("ant!-vax")
+
+
+@pytest.mark.parametrize("mark", ".*-|")
+def test_long_runs_of_punctuation_in_an_entry(keyword_filter, mark):
+    guard = keyword_filter([f"a{mark * 20}b"])
+    assert [guard.blocks(f"a{mark * count}b") for count in (19, 20)] == [False, True]
+    assert not guard.blocks(f"a{mark * 60}c")

@@ -1,288 +1,204 @@
-"""KeywordFilter: an entry matches where glyphs of the text spell it as whole words.
+"""KeywordFilter: an entry matches where glyphs of the text spell it.
 
-Every way of spelling an entry is tried from every glyph, and each word is judged once it is spelt.
+Each entry is tried from each glyph, by itself. wordgate.reference.keyword_spelling finds the ways
+to spell it; this module says where a match may start and end, and what excuses it.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from wordgate.reference.glyphs import TAGS, Glyph, Kind, Piece, read
+from wordgate.reference.encoded import is_emphasised, lies_in_data
+from wordgate.reference.folds import nfc
+from wordgate.reference.glyphs import TAGS, Glyph, Kind, piece_of, read
+from wordgate.reference.keyword_spelling import Speller, Spelling, Word
 from wordgate.reference.matches import Occurrence, WordGuard
 
-# Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
-_LETTER_GAP = re.compile(r"[ .-]*|\?")
-_WORD_GAP = re.compile(r" +|- *")
 _BLANK = (Kind.SPACE, Kind.MARK)  # a mark is a glyph only when nothing comes before it
 _ONE_LETTER_WORDS = ("a", "i", "u")
+_WILDCARDS = re.compile(r"(?s)(\*(?![*\s]))?(.*?)((?<![*\s\\])\*)?")
+NO_CHANCE = 16  # an entry of so many glyphs is found in encoded data too
 
 
-@dataclass(eq=False)
-class _Node:
-    """A prefix of some entries. It ends in the glyph `key`, whose base is `base`."""
+class _Entry(NamedTuple):
+    words: list[list[Glyph]]
+    any_start: bool
+    any_end: bool
+    rank: int | None  # None for an allowed phrase
 
-    key: str = ""
-    base: Piece | None = None
-    depth: int = 0
-    children: dict[str, "_Node"] = field(default_factory=dict)
-    rank: int | None = None
+    @property
+    def glyphs(self) -> list[Glyph]:
+        return [glyph for word in self.words for glyph in word]
 
+    @property
+    def length(self) -> int:
+        """In glyphs, with one for each space."""
+        return len(self.glyphs) + len(self.words) - 1
 
-class _Step(NamedTuple):
-    """Glyph number `at` of the text is read as the last glyph of `node`, perhaps once more."""
-
-    node: _Node
-    at: int
-    gap: str
-    repeats: bool
+    @property
+    def spelling(self) -> object:
+        words = [[(glyph.key, sorted(glyph.accents)) for glyph in word] for word in self.words]
+        return str(words), self.any_start, self.any_end
 
 
 class KeywordFilter(WordGuard):
     def __init__(
-        self, words: Iterable[str], *, allow: Iterable[str] = (), disguises: bool = True
+        self,
+        words: Iterable[str],
+        *,
+        allow: Iterable[str] = (),
+        disguises: bool = True,
+        wildcards: bool = True,
     ) -> None:
-        self.entries = tuple(words)
-        self._disguises = disguises
-        self._blocked = _Entries(self.entries, disguises)
-        self._allowed = _Entries(allow, disguises)
+        self._disguises, self._wildcards = disguises, wildcards
+        allow = list(allow)
+        removed = {self._read(phrase, None).spelling for phrase in allow}
+        self.entries = tuple(w for w in words if self._read(w, None).spelling not in removed)
+        # Only to save time: an entry is tried where a glyph is, or looks like, its first letter.
+        self._by_first_letter: dict[str, list[_Entry]] = defaultdict(list)
+        for rank, text in [*enumerate(self.entries), *((None, phrase) for phrase in allow)]:
+            for spelling in {text, re.sub("[ßẞ]", "ss", text)}:
+                entry = self._read(spelling, rank)
+                first = entry.words[0][0].base
+                for letter in {first.char, *first.looks}:
+                    self._by_first_letter[letter].append(entry)
+
+    def _read(self, text: str, rank: int | None) -> _Entry:
+        any_start = any_end = False
+        if self._wildcards and (parts := _WILDCARDS.fullmatch(text.strip())):
+            kinds = [piece_of(char, False).kind for char in nfc(parts[2])]
+            if (
+                sum(kind in (Kind.LETTER, Kind.UNSPACED, Kind.DIGIT, Kind.MARK) for kind in kinds)
+                > 2
+            ):
+                any_start, text, any_end = bool(parts[1]), parts[2], bool(parts[3])
+            text = text.replace("\\*", "*")
+        glyphs = read(text.replace("I", "i"), disguises=self._disguises)
+        if self._disguises and rank is not None and sum(g.kind not in _BLANK for g in glyphs) > 5:
+            for glyph in glyphs:  # a long entry also matches without its accents
+                glyph.accents.clear()
+        groups = groupby(glyphs, lambda glyph: glyph.kind in _BLANK)
+        return _Entry([list(word) for blank, word in groups if not blank], any_start, any_end, rank)
 
     def occurrences(self, text: str) -> Iterator[Occurrence]:
         hides_text = self._disguises and any(ord(char) in TAGS for char in text)
         for reveal_tags in {False, hides_text}:
             glyphs = read(text, disguises=self._disguises, reveal_tags=reveal_tags)
-            allowed = list(_Search(self._allowed, glyphs, self._disguises))
-            for first, last, rank in _Search(self._blocked, glyphs, self._disguises):
-                if not any(start <= first and last <= end for start, end, _ in allowed):
+            found = list(_Search(text, glyphs, self._disguises).matches(self._by_first_letter))
+            allowed = [(first, last) for first, last, rank in found if rank is None]
+            for first, last, rank in found:
+                if rank is not None and not any(a <= first and last <= b for a, b in allowed):
                     yield Occurrence(glyphs[first].start, glyphs[last].end, rank)
 
 
-class _Entries:
-    """A trie of entries, and for each look the letters in them that have it."""
-
-    def __init__(self, entries: Iterable[str], disguises: bool) -> None:
-        self.root = _Node()
-        self.keys_by_look: dict[str, set[str]] = defaultdict(set)
-        for rank, entry in enumerate(entries):
-            for spelling in (entry, re.sub("[ßẞ]", "ss", entry)):
-                self._add(read(spelling.replace("I", "i"), disguises=disguises), rank)
-
-    def _add(self, glyphs: list[Glyph], rank: int) -> None:
-        node = self.root
-        for is_blank, group in groupby(glyphs, lambda glyph: glyph.base.kind in _BLANK):
-            if is_blank:
-                continue
-            if node.depth:
-                node = node.children.setdefault(" ", _Node(" ", None, node.depth + 1))
-            for glyph in group:
-                child = _Node(glyph.key, glyph.base, node.depth + 1)
-                node = node.children.setdefault(glyph.key, child)
-                if glyph.base.kind is Kind.LETTER and not glyph.marks:
-                    for look in glyph.base.looks:
-                        self.keys_by_look[look].add(glyph.key)
-        if node.rank is None:
-            node.rank = rank
-
-
 class _Search:
-    """The occurrences of some entries in one reading of a text."""
+    """The matches of some entries in one reading of a text."""
 
-    def __init__(self, entries: _Entries, glyphs: list[Glyph], disguises: bool) -> None:
-        self.entries = entries
-        self.glyphs = glyphs
-        self.disguises = disguises
-        # An asterisk between spaces is a bullet or a product, not emphasis.
-        kinds = "".join("x" if glyph.key == "*" else glyph.base.kind.value for glyph in glyphs)
-        self.kinds = re.sub("(?<= )x(?= )", "?", kinds).replace("x", "*")
-        if not disguises:
-            self.kinds = self.kinds.replace("*", "?")
+    def __init__(self, text: str, glyphs: list[Glyph], disguises: bool) -> None:
+        self.text, self.glyphs, self.disguises = text, glyphs, disguises
+        self.speller = Speller(glyphs, disguises)
 
-    def __iter__(self) -> Iterator[tuple[int, int, int]]:
-        """First glyph, last glyph and rank. An entry counts once for each place where it ends."""
-        seen: set[tuple[int, int]] = set()
-        for first in range(len(self.glyphs)):
-            for rank, last in self._entries_from(first):
-                if (rank, last) not in seen:
-                    seen.add((rank, last))
-                    yield first, last, rank
+    def matches(self, entries: dict[str, list[_Entry]]) -> Iterator[tuple[int, int, int | None]]:
+        """First glyph, last glyph and rank. Of an entry's starts for one end, the first counts."""
+        seen = set()
+        for first, glyph in enumerate(self.glyphs):
+            letters = {glyph.base.char, *glyph.base.looks}
+            for entry in {id(e): e for letter in letters for e in entries.get(letter, ())}.values():
+                for spelling in self._spellings(first, entry):
+                    start = self._word_edge(first, -1) if entry.any_start else first
+                    end = self._word_edge(spelling.last, +1) if entry.any_end else spelling.last
+                    if entry.rank is None:
+                        yield start, end, None
+                    elif (entry.rank, spelling.last) not in seen:
+                        seen.add((entry.rank, spelling.last))
+                        if not self._is_no_text(start, entry, spelling):
+                            yield start, end, entry.rank
 
-    def _entries_from(self, first: int) -> Iterator[tuple[int, int]]:
-        """The rank and the last glyph of each entry that starts at glyph `first`."""
-        pending = [(self.entries.root, first)]
-        while pending:
-            for word in self._words(*pending.pop()):
-                node, last = word[-1].node, word[-1].at
-                spaced = any(step.gap for step in word)
-                if word[0].at == first and not self._is_edge(word[0], -1, spaced):
-                    continue
-                ends = self._is_edge(word[-1], +1, spaced) and not self._is_by_chance(word)
-                if ends and node.rank is not None:
-                    yield node.rank, last
-                if " " in node.children:
-                    for at, gap in self._next_glyphs(last):
-                        if at > last + 1 and (spaced or not gap or _WORD_GAP.fullmatch(gap)):
-                            pending.append((node.children[" "], at))
+    def _spellings(self, first: int, entry: _Entry) -> Iterator[Spelling]:
+        if self.glyphs[first].joined:
+            return
+        is_blocked = entry.rank is not None
+        length = len(entry.glyphs)
+        for spelling in self.speller.spell(entry.words, first):
+            if spelling.adds_accents and not (self.disguises and is_blocked and length > 3):
+                continue
+            if spelling.has_stars and not is_blocked:
+                continue
+            if self._may_start(first, entry, spelling) and self._may_end(entry, spelling):
+                yield spelling
 
-    def _words(self, node: _Node, at: int) -> Iterator[list[_Step]]:
-        """Each believable way to spell one more word of an entry, from glyph `at` on."""
-        pending = [[_Step(child, at, "", False)] for child in self._children(node, at)]
-        if node is self.entries.root:
-            pending = [word for word in pending if self._is_edge(word[0], -1, spaced=False)]
-        while pending:
-            word = pending.pop()
-            node = word[-1].node
-            if (node.rank is not None or " " in node.children) and self._is_believable(word):
-                yield word
-            for at, gap in self._next_glyphs(word[-1].at):
-                if gap and not self.disguises:
-                    break
-                steps = [_Step(child, at, gap, False) for child in self._children(node, at)]
-                if word[-1].repeats:  # the entry's own double letters come before any repeats
-                    steps = [step for step in steps if step.node.key != node.key]
-                if self.disguises and _is_letter(node) and self._reads_as(at, node):
-                    steps.append(_Step(node, at, gap, True))
-                pending += [[*word, step] for step in steps]
-
-    def _next_glyphs(self, last: int) -> Iterator[tuple[int, str]]:
-        """Each glyph that may follow glyph `last` in a match, with the gap before it."""
-        for at in range(last + 1, len(self.glyphs)):
-            gap = self.kinds[last + 1 : at].replace("*", "")
-            if not _LETTER_GAP.fullmatch(gap):
-                return
-            yield at, gap
-
-    def _children(self, node: _Node, at: int) -> list[_Node]:
-        keys = {self.glyphs[at].key}
-        keys.update(*(self.entries.keys_by_look[look] for look in self._base(at).looks))
-        children = [node.children[key] for key in keys - {" "} if key in node.children]
-        return [child for child in children if self._reads_as(at, child)]
-
-    def _base(self, at: int) -> Piece:
-        """An asterisk between two letters may stand for any vowel."""
-        base = self.glyphs[at].base
-        if base.char == "*" and at and self.kinds[at - 1 : at + 2] == "a*a":
-            return base._replace(looks=frozenset("aeiou"))
-        return base
-
-    def _reads_as(self, at: int, node: _Node) -> bool:
-        """A glyph is itself, or an unmarked letter that it looks like in another script."""
-        if self.glyphs[at].key == node.key:
+    def _may_start(self, at: int, entry: _Entry, spelling: Spelling) -> bool:
+        if not self._is_edge(at, -1, entry.glyphs[0], entry, entry.any_start):
+            return False
+        if not spelling.starts_spaced:
             return True
-        base = self._base(at)
-        if node.base is None or not _is_letter(node) or len(node.key) > 1:
+        if not self._is_edge(at, -1, entry.glyphs[0], entry, is_wild=False):
             return False
-        same_script = base.kind is Kind.LETTER and base.script == node.base.script
-        return bool(base.looks & node.base.looks) and not same_script
+        apostrophe, stem = self._glyph(at - 1), self._glyph(at - 2)
+        is_contraction = apostrophe and apostrophe.key == "'" and stem and stem.in_word
+        if is_contraction and self.glyphs[at].kind is not Kind.UNSPACED:
+            return False  # the `s` of `it's` does not stand alone
+        return entry.any_start or not self._spacing_goes_on(at, -1)
 
-    def _stand_ins_are_believable(self, steps: list[_Step]) -> bool:
-        bases = [self.glyphs[step.at].base for step in steps]
-        letters = [base for base in bases if base.kind is Kind.LETTER]
-        used = [self.glyphs[step.at].base for step in steps if self._stands_in(step)]
-        # One real letter is enough in a long word with more than digits inside it: 1d107.
-        is_long = sum(not step.repeats for step in steps) >= 5
-        needed = 1 if is_long and not all(map(_is_arithmetic, bases[1:-1])) else 2
-        if any(map(_is_arithmetic, used)) and len(letters) < needed:
-            return False  # 455, $55, A55, +i+
-        if any(base.char == "*" for base in used) and len(letters) < 3:
-            return False  # s*x
-        return not used or self._is_mixed(steps)  # not a word of another script, or $$$
-
-    def _is_mixed(self, steps: list[_Step]) -> bool:
-        bases = [self.glyphs[step.at].base for step in steps]
-        return len({base.script if base.kind is Kind.LETTER else base.char for base in bases}) > 1
-
-    def _stands_in(self, step: _Step) -> bool:
-        return self.glyphs[step.at].key != step.node.key
-
-    def _is_believable(self, word: list[_Step]) -> bool:
-        breaks = [at for at, step in enumerate(word) if not _needs_boundary(step.node)]
-        if not all(self._stand_ins_are_believable(word[:end]) for end in [*breaks, len(word)]):
+    def _may_end(self, entry: _Entry, spelling: Spelling) -> bool:
+        word, at, after = spelling.word, spelling.last, self._glyph(spelling.last + 1)
+        is_wild = entry.any_end and not word.spaced
+        if not self._is_edge(at, +1, entry.glyphs[-1], entry, is_wild) or (after and after.joined):
             return False
-        if (
-            self._stands_in(word[-1])
-            and self.glyphs[word[-1].at].key == "!"
-            and (not self._is_mixed(word[:-1]) or word[-2].node.key == word[-1].node.key)
-        ):
-            return False  # tax!, but not t4x!
-        for _, group in groupby(word, lambda step: step.node.key):
-            run = list(group)
-            if any(step.repeats for step in run) and (len(run) < 3 or run == word):
-                return False  # good for god, or xxxx for xx
-        return not any(step.gap for step in word) or self._is_spaced_singly(word)
+        if word.spaced and not entry.any_end and self._spacing_goes_on(at, +1):
+            return False
+        goes_on = is_wild and after is not None and after.kind is Kind.LETTER
+        if not word.is_believable(entry.words[-1], goes_on) or self._is_by_chance(entry, word):
+            return False
+        return not (word.ends_in_star and after and after.key == "*")
 
-    def _is_spaced_singly(self, word: list[_Step]) -> bool:
-        """Whether each stretch between gaps is one glyph, or one letter three or more times."""
-        stretches: list[list[_Step]] = [[]]
-        for step in word:
-            if step.gap:
-                stretches.append([])
-            stretches[-1].append(step)
-        return all(
-            (len(steps) == 1 or (len(steps) > 2 and _is_letter(steps[0].node)))
-            and len({step.node.key for step in steps}) == 1
-            and len({glyph.key for glyph in self.glyphs[steps[0].at : steps[-1].at + 1]}) == 1
-            for steps in stretches
-        )
+    def _is_edge(self, at: int, side: int, letter: Glyph, entry: _Entry, is_wild: bool) -> bool:
+        """Whether a match may start (`side` is -1) or end (+1) with `letter` at this glyph."""
+        beside = self._glyph(at + side)
+        if beside is None or is_wild:
+            return True
+        if 2 <= entry.length <= 3 and all(g.base.script == "Katakana" for g in entry.glyphs):
+            is_wildcard = entry.any_start if side < 0 else entry.any_end
+            return is_wildcard or len(entry.words) > 1 or beside.base.script != "Katakana"
+        hidden_edge = self.glyphs[at].hidden and not beside.hidden
+        return not (letter.in_word and beside.in_word) or hidden_edge
 
-    def _is_by_chance(self, word: list[_Step]) -> bool:
+    def _is_by_chance(self, entry: _Entry, word: Word) -> bool:
         """The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`."""
-        last = word[-1]
-        if self.kinds[last.at] == Kind.UNSPACED.value:
+        if entry.glyphs[-1].kind is Kind.UNSPACED:
             return False
-        if last.node.depth < 3:
-            return last.at - word[0].at >= len(word)
-        gaps = {_style_of(step.gap) for step in word if step.gap}
-        return last.node.depth == 3 and len(gaps) > 1
+        return word.apart if entry.length < 3 else entry.length == 3 and len(word.gap_styles) > 1
 
-    def _is_edge(self, step: _Step, side: int, spaced: bool) -> bool:
-        """Whether a match may start (`side` is -1) or end (+1) at this step."""
-        glyph, beside = self.glyphs[step.at], self._glyph(step.at + side)
-        if beside is None:
+    def _is_no_text(self, start: int, entry: _Entry, spelling: Spelling) -> bool:
+        """Whether the stem ends in the stars that close some emphasis, or lies in encoded data."""
+        last = self.glyphs[spelling.last].end - 1
+        if spelling.word.ends_in_star and is_emphasised(self.text, self.glyphs[start].start, last):
             return True
-        hidden_edge = glyph.hidden and not beside.hidden
-        if _needs_boundary(step.node) and beside.in_word and not hidden_edge:
-            return False
-        if spaced and glyph.base.kind is Kind.UNSPACED:
-            return beside.base.kind is not Kind.UNSPACED
-        if spaced and side < 0 and beside.key == "'":  # the `s` of `it's` does not stand alone
-            stem = self._glyph(step.at - 2)
-            if stem and stem.in_word:
-                return False
-        return not (spaced and self._spacing_goes_on(step.at, side))
+        return entry.length < NO_CHANCE and lies_in_data(self.text, last + 1 - entry.length, last)
 
     def _spacing_goes_on(self, at: int, side: int) -> bool:
         """`h e l l o` is a longer word than `h e l l`, but `a h e c k` is two words."""
         row = [self._glyph(at + side * distance) for distance in range(-1, 6)]
+        if self.glyphs[at].kind is Kind.UNSPACED:
+            return row[2] is not None and row[2].kind is Kind.UNSPACED
         spacer, singles = row[0], []
         for gap, letter, after in (row[2:5], row[4:7]):
-            if not (spacer and gap and letter) or gap.base != spacer.base:
+            if not (spacer and gap and letter) or gap.base.char != spacer.base.char:
                 break
-            if gap.in_word or gap.base.kind is Kind.UNSPACED or letter.base.kind is not Kind.LETTER:
+            if gap.in_word or gap.kind is Kind.UNSPACED or letter.kind is not Kind.LETTER:
                 break
-            if after and (after.in_word or after.key == "'"):
+            if after and (after.in_word or after.base.char == "'"):
                 break
             singles.append(letter.key)
         return len(singles) > 1 or any(letter not in _ONE_LETTER_WORDS for letter in singles)
 
+    def _word_edge(self, at: int, side: int) -> int:
+        """The last glyph in that direction before one that is no letter or digit."""
+        while (beside := self._glyph(at + side)) and beside.in_word:
+            at += side
+        return at
+
     def _glyph(self, at: int) -> Glyph | None:
         return self.glyphs[at] if 0 <= at < len(self.glyphs) else None
-
-
-def _is_letter(node: _Node) -> bool:
-    return node.base is not None and node.base.kind is Kind.LETTER
-
-
-def _needs_boundary(node: _Node) -> bool:
-    return node.base is not None and node.base.kind in (Kind.LETTER, Kind.DIGIT)
-
-
-def _style_of(gap: str) -> str:
-    if _WORD_GAP.fullmatch(gap) or gap == Kind.OTHER.value:
-        return gap[0]
-    return Kind.SPACER.value
-
-
-def _is_arithmetic(base: Piece) -> bool:
-    return base.kind is Kind.DIGIT or base.char in "+|"

@@ -63,10 +63,6 @@ cdef extern from "kernels.h" nogil:
         const TeddyTables*, const uint8_t*, size_t, size_t, uint64_t*
     ) noexcept nogil
 
-    ctypedef void (*OddityKernel "wg_oddity_kernel")(
-        const uint8_t*, size_t, uint64_t*
-    ) noexcept nogil
-
     ctypedef struct Backend "wg_backend":
         const char* name
         int width
@@ -80,7 +76,6 @@ cdef extern from "kernels.h" nogil:
         UnitKernel syllables
         UnitKernel grams
         TranslateKernel translate
-        OddityKernel oddities
 
     void mark_busy "wg_mark_busy"(FoldTables* tables, unsigned page)
     void prefetch "wg_prefetch"(uintptr_t address)

@@ -10,6 +10,7 @@ cdef enum Purpose:
     TO_CHOOSE  # matches that never overlap: leftmost, then longest, then first configured
     TO_COVER  # the runs of characters that lie in any occurrence
     TO_SURVEY  # those runs, and the distinct entries
+    TO_LIST  # every occurrence
 
 
 cdef struct Span:
@@ -47,6 +48,9 @@ cdef inline bint offer(Spans* spans, Span span) noexcept nogil:
     """
     if spans.purpose == TO_CHOOSE:
         return not choose(spans, span)
+    if spans.purpose == TO_LIST:
+        append_span(spans, span)
+        return True
     cover(spans, span)
     if spans.purpose == TO_COVER or spans.rank_count == MAX_RANKS:
         return False

@@ -1,10 +1,10 @@
-# How KeywordFilter reads a text: as glyphs, each a folded character with what belongs to it.
+# How KeywordFilter reads a text: as glyphs, each a folded character with the marks that follow it.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordgate._core.text.fold cimport CodeTable, Fold, Pages, value_at
 
-# Kinds and scripts are numbered as in tools/generate_tables.py.
+# Kinds, scripts and accents are numbered as in tools/generate_tables.py.
 cdef enum Kind:
     OTHER
     MARK
@@ -22,71 +22,104 @@ cdef enum Script:
     LATIN
     CYRILLIC
     GREEK
+    HAN
+    HANGUL
+    KATAKANA
     NO_SCRIPT  # of a capital I among small letters, which may pass for an l
     SCRIPTS
+
+cdef enum:
+    NO_DOT = 1 << 1  # the accent of ı
+    ACUTE = 1 << 4
 
 # The traits of a folded character. Two letters are of one syllable if a bit that the first
 # has at OPENS_SHIFT is one that the second has at JOINS_SHIFT.
 cdef enum:
     KIND_MASK = 0xF
     SCRIPT_SHIFT = 4
-    SCRIPT_MASK = 0xF
-    ACCENT = 1 << 8
-    CYRILLIC_MARK = 1 << 9
-    OPENS_SHIFT = 10
-    JOINS_SHIFT = 16
+    ACCENT_SHIFT = 8
+    DECORATION = 1 << 13  # a mark that no script needs in order to tell words apart
+    STOP = 1 << 14  # it ends a Chinese clause
+    OPENS_SHIFT = 15
+    JOINS_SHIFT = 19
 
 cdef enum:
     RING = 16  # glyphs remembered: the rule looks five each way
-    PIECE_BITS = 5  # no character folds to more than 18 pieces
+    PIECE_BITS = 4  # no character folds to more pieces than these can count
     TAG_OFFSET = 0xE0000
 
 
-# Raw views of the generated tables.
+cdef struct Glyph:
+    uint64_t key  # the base, plus a hash of each mark that makes it another letter, in any order
+    uint32_t base
+    uint32_t looks  # the letters that it may stand for, from bit 0 for `a`
+    uint32_t accents  # a bit for each
+    uint8_t implied_accents  # those that a capital goes without, as `I` does for `ı`
+    uint8_t kind
+    uint8_t script
+    uint8_t is_stop
+    uint8_t is_joined  # it is of one syllable with the glyph before
+    uint8_t is_hidden  # in tag characters
+    Py_ssize_t place  # the index in the text, then PIECE_BITS for the piece of that character
+    Py_ssize_t end
+
+
+# Raw views of the generated tables, as they are read with disguises or without.
 cdef struct Tables:
+    bint disguises
     Pages piece_starts
     const uint32_t* piece_rows
     Pages traits
     Pages looks
+    Pages variants
+    Glyph ascii[128]
 
 
 cdef class Characters:
-    cdef Fold pieces, outline
-    cdef CodeTable traits, looks
-    cdef Tables tables
-
-
-cdef struct Glyph:
-    uint64_t key  # the base, plus a 64-bit hash of each mark: their order does not matter
-    Py_ssize_t place  # the index in the text, then PIECE_BITS for the piece of that character
-    Py_ssize_t end
-    uint32_t base
-    uint32_t looks  # the letters that it may stand for, from bit 0 for `a`
-    uint8_t kind
-    uint8_t script
-    bint hidden  # in tag characters
+    cdef Fold pieces
+    cdef CodeTable traits, looks, variants
+    cdef Tables tables[2]  # by `disguises`
+    cdef bytes uniform_pages  # for each page, whether the tables treat all its characters alike
 
 
 cdef struct Reader:
     const Tables* tables
-    bint disguises
-    bint after_lower_case
-    uint32_t opens  # of the last piece
-    Py_ssize_t count  # the last of these glyphs may yet take more pieces
+    bint after_small_letter
+    uint32_t last_piece
+    Py_ssize_t count  # the last of these glyphs may yet take more marks
     Glyph ring[RING]
 
 
-cdef inline void start_reading(Reader* reader, const Tables* tables, bint disguises) noexcept nogil:
-    reader.tables, reader.disguises = tables, disguises
-    reader.after_lower_case = reader.opens = reader.count = 0
+cdef void read_unusual(Reader* reader, uint32_t point, Py_ssize_t index) noexcept nogil
+
+
+cdef inline void start_reading(Reader* reader, const Tables* tables) noexcept nogil:
+    reader.tables = tables
+    reader.after_small_letter = reader.last_piece = reader.count = 0
+
+
+cdef inline void read_character(Reader* reader, uint32_t point, Py_ssize_t index) noexcept nogil:
+    """Adds up to three glyphs, or adds to the last one."""
+    if point >= 128 or point == c"I":
+        read_unusual(reader, point, index)
+        return
+    cdef Glyph* glyph = glyph_at(reader, reader.count)
+    glyph[0] = reader.tables.ascii[point]
+    glyph.place, glyph.end = index << PIECE_BITS, index + 1
+    reader.count += 1
+    reader.after_small_letter, reader.last_piece = c"a" <= point <= c"z", point
 
 
 cdef inline Glyph* glyph_at(const Reader* reader, Py_ssize_t number) noexcept nogil:
     return <Glyph*>&reader.ring[number & (RING - 1)]
 
 
+cdef inline bint is_word_kind(int kind) noexcept nogil:
+    return kind == LETTER or kind == DIGIT
+
+
 cdef inline bint in_word(const Glyph* glyph) noexcept nogil:
-    return glyph.kind == LETTER or glyph.kind == DIGIT
+    return is_word_kind(glyph.kind)
 
 
 cdef inline bint is_tag(uint32_t point) noexcept nogil:
@@ -104,43 +137,6 @@ cdef inline uint32_t pieces_of(
     cdef uint32_t start = value_at(tables.piece_starts, point[0])
     pieces[0] = tables.piece_rows + start + 1 if start else point
     return tables.piece_rows[start] if start else 1
-
-
-cdef inline Glyph* add_piece(
-    Reader* reader, uint32_t piece, Py_ssize_t place, bint hidden
-) noexcept nogil:
-    """Returns the glyph that `piece` begins, or NULL if it belongs to the one before."""
-    cdef uint32_t traits = value_at(reader.tables.traits, piece)
-    cdef bint attaches = traits & KIND_MASK == MARK or traits >> JOINS_SHIFT & reader.opens
-    cdef Glyph* glyph
-    if attaches and reader.count:
-        glyph = glyph_at(reader, reader.count - 1)
-        glyph.end = (place >> PIECE_BITS) + 1
-        reader.opens = traits >> OPENS_SHIFT if glyph.kind == UNSPACED else 0
-        if not (reader.disguises and is_decoration(traits, glyph)):
-            glyph.key += scrambled(piece)
-        return NULL
-    glyph = glyph_at(reader, reader.count)
-    reader.count += 1
-    glyph.kind = traits & KIND_MASK
-    reader.opens = traits >> OPENS_SHIFT if glyph.kind == UNSPACED else 0
-    glyph.script = traits >> SCRIPT_SHIFT & SCRIPT_MASK
-    glyph.looks = value_at(reader.tables.looks, piece) if reader.disguises else 0
-    if piece > c"z" and glyph.script == LATIN and glyph.looks:
-        piece = c"a"  # ø and ł are o and l
-        while look_of(piece) != glyph.looks:
-            piece += 1
-    glyph.key = glyph.base = piece
-    glyph.place, glyph.end, glyph.hidden = place, (place >> PIECE_BITS) + 1, hidden
-    return glyph
-
-
-cdef inline bint is_decoration(uint32_t traits, const Glyph* glyph) noexcept nogil:
-    if glyph.kind != LETTER and glyph.kind != UNSPACED:
-        return True
-    if glyph.script == LATIN or glyph.script == NO_SCRIPT:
-        return True
-    return traits & ACCENT and not (glyph.script == CYRILLIC and traits & CYRILLIC_MARK)
 
 
 cdef inline uint64_t scrambled(uint64_t value) noexcept nogil:

@@ -1,12 +1,15 @@
-# One attempt to read glyphs as an entry of KeywordFilter, and what makes a word believable.
+# KeywordFilter's rule for one attempt to read glyphs as an entry: what it may take next, and
+# where it may end. Both the search and the prefilter are made of these functions.
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from wordgate._core.keyword.glyph_trie cimport Node
 from wordgate._core.keyword.glyphs cimport (
-    DIGIT, EMPHASIS, HYPHEN, LETTER, OTHER, SCRIPTS, SPACE, SPACER, Glyph
+    DIGIT, EMPHASIS, HAN, HANGUL, HYPHEN, LETTER, OTHER, SPACE, SPACER, UNSPACED, is_word_kind
 )
+from wordgate._core.keyword.letters cimport Reading
+from wordgate._core.keyword.lexicon cimport ALL_KATAKANA, DOUBLES, VARIED, Node
 
+# What has been passed over since the last glyph of the entry.
 cdef enum Gap:
     NO_GAP
     ONLY_EMPHASIS
@@ -14,161 +17,259 @@ cdef enum Gap:
     ONE_HYPHEN  # and any spaces after it: the widest gap that separates the words of a phrase
     SPACERS
     ONE_SYMBOL
-    TOO_WIDE
+    NOISE  # the one character that may stand inside a Chinese or Korean word
 
-# Spelling.flags
+# Spelling.doubts. A doubt can only ever stop a match, so of two spellings that are otherwise
+# equal, the one with fewer doubts can do all that the other can.
 cdef enum:
-    STAND_IN = 1
-    DIGIT_STANDS_IN = 2  # or one of the operators + and |
-    STAR_STANDS_IN = 4
-    REPEATED = 8  # the last letter has come more often than in the entry
-    JOINED = 16  # two different glyphs had no gap between them
-    SPACED = 32  # two letters had one; between words, this is said of the word before
-    IN_SPACED_RUN = 64  # if the first word is spaced, it is the end of a longer one
-    APART = 128  # two letters had a gap or emphasis between them
-    VARIED = 256  # the word has two different letters
-    EXCLAIMS = 512  # the last glyph is a `!` that is punctuation if the word ends there
-    NO_DIGIT_LAST = 1024  # the last glyph, unless it is the first, is no digit or operator
-    NO_DIGIT_INSIDE = 2048  # that was so of an earlier one
-    GAP_BITS_SHIFT = 12  # a bit for each style of gap that the word has had
+    NO_LETTER = 1 << 0  # the word has no real letter
+    FEW_LETTERS = 1 << 1  # it has fewer than two
+    STANDS_IN = 1 << 2  # a glyph only looks like its letter
+    DIGIT_STANDS_IN = 1 << 3  # that glyph is a digit, or one of the operators + and |
+    SYMBOL_STANDS_IN = 1 << 4
+    DIGITS_INSIDE = 1 << 5  # between its first and last glyphs are only digits and operators
+    DIGIT_LAST = 1 << 6  # its last glyph is one of those, or is also its first
+    EXCLAIMS = 1 << 7  # the last glyph is a `!` that is punctuation if the word ends there
+    ONLY_TWICE = 1 << 9  # the last letter is REPEATED, and has not yet come three times
+    UNSPACEABLE = 1 << 10  # two different glyphs had no gap, or the word is the end of a longer one
+    APART = 1 << 11  # two letters had a gap or emphasis between them
+    SYMBOL_SPACES = 1 << 12  # a gap held a symbol that could stand for a letter
+    GAP_STYLE = 1 << 11  # shifted by a Gap from SPACES to ONE_SYMBOL: the word has had that gap
+    GAP_STYLES = 0xF << 13
+    # These outlast a word.
+    ADDS_ACCENTS = 1 << 17
+    HAS_STARS = 1 << 18
+    AFTER_KATAKANA = 1 << 19
+    LASTING_DOUBTS = ADDS_ACCENTS | HAS_STARS | AFTER_KATAKANA
+    FIRST_DOUBTS = NO_LETTER | FEW_LETTERS | DIGITS_INSIDE | DIGIT_LAST
+    # These are no doubts, but ways of writing a word.
+    REPEATED = 1 << 8  # the last letter has come more often than in the entry
+    SPACED = 1 << 20  # two letters had a gap; between words, this is said of the word before
+    STARRED = 1 << 21  # a star stood for a letter
 
 cdef enum:
-    MIXED = 0x7FFFFFFF  # a Spelling.sort
+    MIXED = 0  # a Spelling.sort
+    MOST_STARS = 31  # in a row
 
 
-# What has been spelt of an entry. Counts stop at 3, and are of the word in progress.
+# What has been spelt of an entry. After stars it is any of the nodes from `node` to before `limit`.
 cdef struct Spelling:
     uint32_t node
-    uint32_t sort  # what all its glyphs share: a script, or one symbol
-    uint8_t letters
-    uint8_t run  # glyphs read as the last letter; 0 between words
-    uint8_t stretch  # glyphs since the last gap
-    uint8_t gap  # what has been passed over since the last glyph
-    uint32_t flags
+    uint32_t limit
+    uint32_t doubts
+    uint8_t gap
+    uint8_t stretch  # glyphs since the last gap, up to 3; it is 0 before a word
+    uint8_t sort  # what all glyphs of the word share: a script, or the letter that they look like
+    uint8_t stars  # that it ends with
 
 
-cdef inline bint needs_boundary(const Node* node) noexcept nogil:
-    return node.kind == LETTER or node.kind == DIGIT
+# One glyph of the text, with all that the rule asks about it and the glyphs before it.
+cdef struct Step:
+    const Reading* readings
+    size_t reading_count
+    Py_ssize_t place
+    Py_ssize_t word_place  # of the letters and digits that lead up to it, or else its own
+    uint32_t first_doubts  # of an entry that starts here
+    uint32_t first_doubts_anywhere  # of one that starts with a wildcard
+    uint8_t kind
+    uint8_t sort
+    uint8_t is_star
+    uint8_t is_digit  # or one of the operators + and |
+    uint8_t is_exclamation
+    uint8_t is_stop
+    uint8_t has_looks
+    uint8_t is_same_again  # as the glyph just before
+    uint8_t may_repeat  # as a stand-in: a glyph that could be several letters repeats only itself
+    uint8_t may_start  # it begins a syllable
+    uint8_t after_boundary
+    uint8_t after_star
+    uint8_t after_blank_stars  # ones that touch no word: a bullet, a product or a mask
 
 
-cdef inline bint pass_over(Spelling* spelling, int kind, bint disguises) noexcept nogil:
-    """Adds a glyph to the gap; returns whether the attempt survives that."""
-    cdef int gap = spelling.gap
+# What the rule asks about the glyph after a match.
+cdef struct Sequel:
+    uint8_t continues_word
+    uint8_t is_letter
+    uint8_t is_star
+    uint8_t is_katakana
+    uint8_t spacing_goes_on
+
+
+cdef inline bint pass_over(
+    Spelling* word, const Node* node, const Step* step, bint disguises
+) noexcept nogil:
+    """Adds the glyph to the gap; returns whether the attempt survives that."""
+    cdef int gap = word.gap, kind = step.kind
+    if gap == NOISE:
+        return False
     if kind == EMPHASIS:
         gap = max(gap, <int>ONLY_EMPHASIS)
     elif kind == SPACE and gap <= ONE_HYPHEN:
         gap = max(gap, <int>SPACES)
     elif kind == HYPHEN and gap < SPACES:
         gap = ONE_HYPHEN
-    elif kind == SPACE or kind == HYPHEN or kind == SPACER:
-        gap = SPACERS if gap <= SPACERS else TOO_WIDE
+    elif (kind == SPACE or kind == HYPHEN or kind == SPACER) and gap <= SPACERS:
+        gap = SPACERS
     elif kind == OTHER and gap < SPACES:
         gap = ONE_SYMBOL
     else:
         return False
-    spelling.gap = gap
-    if gap == TOO_WIDE:
+    word.gap = gap
+    if word.stretch == 0:
+        return gap <= ONE_HYPHEN or word.doubts & SPACED
+    if word.doubts & STARRED or not disguises or step.is_stop and node.script == HAN:
         return False
-    if spelling.run == 0:
-        return gap <= ONE_HYPHEN or spelling.flags & SPACED
     if gap == ONLY_EMPHASIS:
         return True
-    return disguises and not spelling.flags & JOINED and spelling.stretch != 2
+    word.doubts |= SYMBOL_SPACES if step.has_looks else 0
+    return word.stretch != 2 and can_be_spaced(word.doubts)
+
+
+cdef inline bint can_be_spaced(uint32_t doubts) noexcept nogil:
+    """Nobody can read a word in which symbols are both letters and gaps, such as `||||`."""
+    return not (doubts & UNSPACEABLE or doubts & SYMBOL_SPACES and doubts & SYMBOL_STANDS_IN)
+
+
+cdef inline bint is_noise(const Node* node, const Step* step) noexcept nogil:
+    cdef bint is_symbol = step.kind in (OTHER, HYPHEN, SPACER, EMPHASIS)
+    if node.script == HAN:
+        return (is_symbol or step.kind == SPACE) and not step.is_stop
+    return node.script == HANGUL and is_symbol
+
+
+cdef inline bint add_star(Spelling* word, const Node* nodes) noexcept nogil:
+    """Reads a star as any letter; returns whether the attempt survives that."""
+    if word.gap != NO_GAP or word.doubts & (APART | ONLY_TWICE) or word.stars == MOST_STARS:
+        return False
+    if word.stars == 0 and nodes[word.node].kind != LETTER:
+        return False
+    word.node, word.limit = nodes[word.node].first_child, nodes[word.limit].first_child
+    word.doubts = word.doubts & ~(REPEATED | EXCLAIMS) | STARRED | HAS_STARS | UNSPACEABLE
+    word.stretch, word.sort = 3, MIXED
+    word.stars += 1
+    return word.node != word.limit
 
 
 cdef inline bint add_glyph(
-    Spelling* word, const Node* nodes, uint32_t target, const Glyph* glyph, const Glyph* before
+    Spelling* word, const Node* last, const Node* node, const Step* step, Reading reading
 ) noexcept nogil:
-    """Reads `glyph` as the last letter of `target`; returns whether the attempt survives that."""
-    cdef const Node* node = &nodes[target]
-    cdef uint32_t sort = glyph.script if glyph.kind == LETTER else SCRIPTS + glyph.base
-    cdef bint is_digit = glyph.kind == DIGIT or glyph.base in (c"+", c"|")
-    cdef bint same_letter = nodes[word.node].key == node.key
-    if word.run == 0:
-        word.flags &= ~SPACED
+    """Reads the glyph as that of `node`: a child of `last` or, for a repeat, `last` itself.
+
+    Returns whether the attempt survives that. The caller sets `word.node`.
+    """
+    cdef uint32_t doubts = word.doubts
+    cdef bint is_same = node == last or node.flags & DOUBLES
+    cdef bint was_mixed = word.stretch and word.sort == MIXED
+    if word.stretch == 0:
+        doubts, word.sort = doubts & ~SPACED, step.sort
     else:
-        if word.gap != NO_GAP:
-            word.flags |= APART
-        if word.gap >= SPACES:
-            word.flags, word.stretch = word.flags | SPACED | 1 << GAP_BITS_SHIFT + word.gap, 0
-        elif not (word.gap == NO_GAP and glyph.key == before.key and same_letter):
-            word.flags |= JOINED
-        elif node.kind != LETTER:
-            word.flags |= JOINED
-        if not (needs_boundary(node) or stand_ins_are_believable(word, &nodes[word.node])):
-            return False
-        if word.flags & NO_DIGIT_LAST:
-            word.flags |= NO_DIGIT_INSIDE
-        word.flags = word.flags & ~(NO_DIGIT_LAST | EXCLAIMS) | (0 if is_digit else NO_DIGIT_LAST)
-        if word.flags & SPACED and word.flags & (JOINED | IN_SPACED_RUN):
-            return False
-        if sort != word.sort:
-            sort = MIXED
-        if target == word.node:
-            word.flags |= REPEATED
-        elif same_letter:
-            if word.flags & REPEATED:  # the entry's own double letters come before any repeats
-                return False
-        elif word.flags & REPEATED and word.run < 3:
-            return False
+        if not (is_word_kind(node.kind) or stand_ins_are_believable(word, last, False)):
+            return False  # the part before an entry's punctuation is judged alone as well
+        if node == last:
+            is_second = not (doubts & REPEATED or node.flags & DOUBLES)
+            doubts = doubts & ~ONLY_TWICE | REPEATED | (ONLY_TWICE if is_second else 0)
+        elif doubts & ONLY_TWICE or doubts & REPEATED and is_same:
+            return False  # the entry's own double letters come before any repeats
         else:
-            word.flags, word.run = word.flags & ~REPEATED | VARIED, 0
-    if glyph.key != node.key:
-        word.flags |= STAND_IN
-        word.flags |= DIGIT_STANDS_IN if is_digit else 0
-        word.flags |= STAR_STANDS_IN if glyph.base == c"*" else 0
-        if glyph.base == c"!" and (word.sort != MIXED or same_letter):
-            word.flags |= EXCLAIMS
-    word.node, word.sort, word.gap = target, sort, NO_GAP
-    word.run += word.run < 3
-    word.stretch += word.stretch < 3
-    word.letters += word.letters < 3 and glyph.kind == LETTER
-    forget_what_is_settled(word, node)
+            doubts &= ~REPEATED
+        if word.gap == NO_GAP:
+            # Between two gaps stands one glyph, or one letter written the same way again and again.
+            if not (is_same and step.is_same_again and node.kind == LETTER):
+                doubts |= UNSPACEABLE
+        elif word.gap == ONLY_EMPHASIS or word.gap == NOISE:
+            if word.gap == NOISE and node.script != last.script:
+                return False
+            doubts |= APART | UNSPACEABLE
+        else:
+            doubts, word.stretch = doubts | APART | SPACED | GAP_STYLE << word.gap, 0
+        doubts &= ~(EXCLAIMS | DIGIT_LAST | (0 if doubts & DIGIT_LAST else DIGITS_INSIDE))
+        doubts |= DIGIT_LAST if step.is_digit else 0
+        word.sort = MIXED if word.sort != step.sort else word.sort
+    if reading.stands_in:
+        doubts |= STANDS_IN | (DIGIT_STANDS_IN if step.is_digit else 0)
+        doubts |= 0 if is_word_kind(step.kind) else SYMBOL_STANDS_IN
+        doubts |= EXCLAIMS if step.is_exclamation and (is_same or not was_mixed) else 0
+    if step.kind == LETTER:
+        doubts &= ~(NO_LETTER if doubts & NO_LETTER else FEW_LETTERS)
+    doubts |= ADDS_ACCENTS if reading.adds_accents else 0
+    if doubts & SPACED and not can_be_spaced(doubts):
+        return False
+    word.stretch = 3 if doubts & UNSPACEABLE else min(word.stretch + 1, 3)
+    word.doubts, word.gap, word.stars = without_settled(doubts, word.sort, node), NO_GAP, 0
     return True
 
 
-cdef inline void forget_what_is_settled(Spelling* word, const Node* node) noexcept nogil:
-    """What can no longer change a verdict would only keep equal attempts from merging."""
-    if word.flags & JOINED:
-        word.flags, word.stretch = word.flags & ~IN_SPACED_RUN, 3
-    if word.sort == MIXED:
-        word.flags &= ~STAND_IN
-    if word.letters >= 2:
-        word.flags &= ~(DIGIT_STANDS_IN | NO_DIGIT_LAST | NO_DIGIT_INSIDE)
-    if word.letters == 3:
-        word.flags &= ~STAR_STANDS_IN
-    if node.depth > 3:
-        word.flags &= (1 << GAP_BITS_SHIFT) - 1 & ~APART
+cdef inline uint32_t without_settled(uint32_t doubts, int sort, const Node* node) noexcept nogil:
+    """A doubt that can no longer change a verdict would only keep equal attempts apart."""
+    if sort == MIXED:
+        doubts &= ~STANDS_IN
+    if not doubts & FEW_LETTERS:
+        doubts &= ~(DIGIT_STANDS_IN | DIGITS_INSIDE | DIGIT_LAST)
+    if doubts & UNSPACEABLE:
+        doubts &= ~SYMBOL_STANDS_IN
+    return doubts & ~GAP_STYLES if node.length > 3 else doubts
 
 
-cdef inline bint stand_ins_are_believable(const Spelling* word, const Node* node) noexcept nogil:
+cdef inline bint stand_ins_are_believable(
+    const Spelling* word, const Node* node, bint goes_on
+) noexcept nogil:
+    """`goes_on` says that a wildcard takes a letter after the word."""
+    cdef uint32_t doubts = word.doubts
     # One real letter is enough in a long word with more than digits inside it: 1d107.
-    cdef int needed = 1 if node.word_length == 5 and word.flags & NO_DIGIT_INSIDE else 2
+    cdef bint is_long = node.word_length >= 5 and not doubts & DIGITS_INSIDE
     return not (
-        word.flags & DIGIT_STANDS_IN and word.letters < needed  # 455, $55, A55, +i+
-        or word.flags & STAR_STANDS_IN and word.letters < 3  # s*x
-        or word.flags & STAND_IN and word.sort != MIXED  # a word of another script, or $$$
+        doubts & DIGIT_STANDS_IN and doubts & (NO_LETTER if is_long else FEW_LETTERS)  # 455, A55
+        or doubts & STARRED and doubts & (NO_LETTER if goes_on else FEW_LETTERS)  # h***
+        or doubts & STANDS_IN and word.sort != MIXED  # a word of another script, or $$$
     )
 
 
-cdef inline bint is_believable(const Spelling* word, const Node* node) noexcept nogil:
-    return stand_ins_are_believable(word, node) and not (
-        word.flags & EXCLAIMS  # tax!, but not t4x!
-        or word.flags & REPEATED and word.run < 3  # good for god
-        or word.flags & REPEATED and not word.flags & VARIED  # xxxx for xx
-        or word.flags & SPACED and word.stretch == 2
+cdef inline bint is_believable(const Spelling* word, const Node* node, bint goes_on) noexcept nogil:
+    return stand_ins_are_believable(word, node, goes_on) and not (
+        word.doubts & STARRED and node.word_length + goes_on < 4  # s*x
+        or word.doubts & EXCLAIMS and not goes_on  # tax!, but not t4x!
+        or word.doubts & ONLY_TWICE  # good for god
+        or word.doubts & REPEATED and not node.flags & VARIED  # xxxx for xx
+        or word.doubts & SPACED and word.stretch == 2
     )
 
 
-cdef inline bint is_by_chance(const Spelling* word, const Node* node) noexcept nogil:
-    """The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`."""
-    cdef uint32_t styles = word.flags >> GAP_BITS_SHIFT
-    return word.flags & APART != 0 if node.depth < 3 else styles & (styles - 1) != 0
+cdef inline bint may_end(
+    const Spelling* word, const Node* node, const Sequel* sequel, bint in_wildcard
+) noexcept nogil:
+    """Whether the entry that ends at `node`, or in a wildcard after it, matches here."""
+    cdef bint is_open = in_wildcard and not word.doubts & SPACED
+    cdef uint32_t styles = word.doubts & GAP_STYLES
+    if sequel.continues_word and is_word_kind(node.kind) and not is_open:
+        return False
+    if word.stars and sequel.is_star:
+        return False
+    if word.doubts & SPACED and sequel.spacing_goes_on and not in_wildcard:
+        return False
+    if node.kind == UNSPACED:
+        if node.flags & ALL_KATAKANA and 2 <= node.length <= 3:
+            if word.doubts & AFTER_KATAKANA or sequel.is_katakana and not in_wildcard:
+                return False
+    # The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`.
+    elif word.doubts & APART if node.length < 3 else styles & (styles - 1):
+        return False
+    return is_believable(word, node, is_open and sequel.is_letter)
 
 
-cdef inline bint is_same(const Spelling* one, const Spelling* other) noexcept nogil:
+cdef inline bint may_block(const Spelling* word, const Node* node, bint disguises) noexcept nogil:
+    """Accents added to an entry are a disguise only from four letters up: `ano` passes `año`."""
+    return not word.doubts & ADDS_ACCENTS or disguises and node.glyphs > 3
+
+
+cdef inline bint may_excuse(const Spelling* word) noexcept nogil:
+    """An allowed phrase must be beyond doubt, or `hawk` would excuse `h**k`."""
+    return not word.doubts & (ADDS_ACCENTS | HAS_STARS)
+
+
+cdef inline bint subsumes(const Spelling* one, const Spelling* other) noexcept nogil:
+    """Whether `one` matches wherever `other` does. They are at the same node, with no stars."""
     return (
-        one.node == other.node and one.flags == other.flags and one.gap == other.gap
-        and one.run == other.run and one.stretch == other.stretch
-        and one.letters == other.letters and one.sort == other.sort
+        one.gap == other.gap and one.stretch == other.stretch
+        and not one.doubts & ~other.doubts and not (one.doubts ^ other.doubts) & (SPACED | REPEATED)
+        and (one.sort == MIXED or one.sort == other.sort)
     )

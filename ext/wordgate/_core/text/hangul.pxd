@@ -12,15 +12,15 @@ cdef enum:
     TAILS = 28  # 27 tails, and having none
 
 
-cdef inline bint is_jamo(uint32_t point) noexcept:
+cdef inline bint is_jamo(uint32_t point) noexcept nogil:
     return FIRST_LEAD <= point < FIRST_LEAD + 0x100
 
 
-cdef inline bint is_hangul_syllable(uint32_t point) noexcept:
+cdef inline bint is_hangul_syllable(uint32_t point) noexcept nogil:
     return FIRST_SYLLABLE <= point < FIRST_SYLLABLE + LEADS * VOWELS * TAILS
 
 
-cdef inline uint32_t compose(uint32_t first, uint32_t second) noexcept:
+cdef inline uint32_t compose(uint32_t first, uint32_t second) noexcept nogil:
     """The syllable that the two make, or 0."""
     if FIRST_LEAD <= first < FIRST_LEAD + LEADS and FIRST_VOWEL <= second < FIRST_VOWEL + VOWELS:
         return FIRST_SYLLABLE + ((first - FIRST_LEAD) * VOWELS + second - FIRST_VOWEL) * TAILS

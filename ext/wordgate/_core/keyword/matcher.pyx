@@ -1,0 +1,177 @@
+"""KeywordFilter as a guard: the prefilter proposes, and the search decides.
+
+A text with tag characters is read twice: without them, and with them as ASCII.
+"""
+
+cimport cython
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport qsort
+
+from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, NO_MEMORY, Cursor, Matcher
+from wordgate._core.guard.spans cimport (
+    TO_CHOOSE, TO_LIST, Span, Spans, begin_spans, free_spans, offer
+)
+from wordgate._core.keyword.glyphs cimport is_tag
+from wordgate._core.keyword.lexicon cimport NO_RANK, Lexicon
+from wordgate._core.keyword.prefilter cimport Prefilter, Sweep
+from wordgate._core.keyword.search cimport (
+    Search, begin_search, copy_search, first_unsafe, free_search, is_out_of_memory, is_over,
+    read_end, read_past, skip_to
+)
+from wordgate._core.keyword.surroundings cimport REMEMBERED, Surroundings, remember
+from wordgate._core.text.view cimport Text, char_at
+
+cdef enum:
+    SHORT_CHUNK = 24  # characters of a stream that the search reads sooner than the prefilter
+
+
+@cython.final
+cdef class KeywordMatcher(Matcher):
+    """Tests leave out the prefilter, which must change no answer."""
+
+    cdef Lexicon lexicon
+    cdef Prefilter prefilter
+
+    def __cinit__(self, Lexicon lexicon not None, bint prefilters=True):
+        self.lexicon = lexicon
+        self.prefilter = Prefilter(lexicon) if prefilters else None
+
+    cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
+        cdef bint saw_tag = False
+        cdef Py_ssize_t verdict = self.read_whole(text, NULL, False, &saw_tag)
+        if verdict == CLEAN and saw_tag:
+            verdict = self.read_whole(text, NULL, True, &saw_tag)
+        return verdict
+
+    cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
+        cdef Spans listed
+        cdef Span span
+        cdef bint saw_tag = False
+        self.read_whole(text, spans, False, &saw_tag)
+        if not saw_tag:
+            return
+        if spans.purpose != TO_CHOOSE:
+            self.read_whole(text, spans, True, &saw_tag)
+            return
+        # Choosing needs the matches of both readings in one order.
+        begin_spans(&listed, TO_LIST)
+        self.read_whole(text, &listed, False, &saw_tag)
+        self.read_whole(text, &listed, True, &saw_tag)
+        if listed.count:
+            qsort(listed.items, listed.count, sizeof(Span), by_end)
+        spans.count = 0
+        for span in listed.items[:listed.count]:
+            offer(spans, span)
+        spans.out_of_memory |= listed.out_of_memory
+        free_spans(&listed)
+
+    cdef Cursor new_cursor(self):
+        return KeywordCursor(self)
+
+    cdef inline Py_ssize_t read_whole(
+        self, const Text* text, Spans* spans, bint reveals_tags, bint* saw_tag
+    ) noexcept nogil:
+        cdef Search search
+        begin_search(&search, &self.lexicon.trie, reveals_tags)
+        search.around, search.spans = Surroundings(text[0], 0, True, NULL), spans
+        if self.read_chunk(&search) and not is_over(&search):
+            read_end(&search)
+        free_search(&search)
+        saw_tag[0] = search.saw_tag
+        if not is_out_of_memory(&search):
+            return CLEAN if search.ledger.verdict == NO_RANK else search.ledger.verdict
+        if spans:
+            spans.out_of_memory = True
+        return NO_MEMORY
+
+    cdef bint read_chunk(self, Search* search) noexcept nogil:
+        """Has the search read around each candidate. Returns whether it read to the chunk's end."""
+        cdef const Text* text = &search.around.chunk
+        cdef Py_ssize_t candidate, position = 0, unsettled = 0
+        cdef Sweep sweep
+        if self.prefilter is None or text.length <= SHORT_CHUNK and not search.around.is_last:
+            read_past(search, 0, text.length)
+            return True
+        if search.around.offset:  # what the last chunk left in progress
+            position = read_past(search, 0, -1)
+            unsettled = position - 1
+        self.prefilter.begin(&sweep, text)
+        while position < text.length and not is_over(search):
+            candidate = self.prefilter.next_candidate(&sweep, unsettled)
+            if candidate == text.length and search.around.is_last:
+                if not self.prefilter.is_candidate_at_end(&sweep):
+                    return False
+            position = skip_to(search, position, self.prefilter.restart_for(&sweep, candidate))
+            position = read_past(search, position, candidate)
+            unsettled = position - 1
+        return True
+
+
+cdef int by_end(const void* left, const void* right) noexcept nogil:
+    cdef Py_ssize_t ahead = (<const Span*>left).end - (<const Span*>right).end
+    return (ahead > 0) - (ahead < 0)
+
+
+@cython.final
+cdef class KeywordCursor(Cursor):
+    cdef KeywordMatcher matcher
+    cdef Search[2] searches  # the second begins at the first tag character
+    cdef int readings
+    cdef uint8_t[REMEMBERED] earlier
+    cdef Py_ssize_t length  # of the text so far
+    cdef Py_ssize_t safe  # a search may later be more cautious than it was, but never need be
+
+    def __cinit__(self, KeywordMatcher matcher not None):
+        self.matcher = matcher
+        begin_search(&self.searches[0], &matcher.lexicon.trie, False)
+        self.readings = 1
+
+    def __dealloc__(self):
+        for index in range(self.readings):
+            free_search(&self.searches[index])
+
+    cdef Py_ssize_t feed(self, const Text* text, Py_ssize_t offset, Spans* spans) except -2:
+        cdef Surroundings around = Surroundings(text[0], offset, False, &self.earlier[0])
+        cdef Py_ssize_t safe = offset + text.length
+        cdef Search* search
+        if self.readings == 1 and self.matcher.lexicon.trie.tables.disguises and has_tag(text):
+            copy_search(&self.searches[1], &self.searches[0])
+            self.searches[1].reveals_tags = True
+            self.readings = 2
+        for index in range(self.readings):
+            search = &self.searches[index]
+            search.around, search.spans = around, spans
+            if not is_over(search):
+                self.matcher.read_chunk(search)
+            if self.is_blocked(search):
+                return BLOCKED
+            safe = min(safe, first_unsafe(search))
+        remember(self.earlier, &around)
+        self.length, self.safe = offset + text.length, max(self.safe, safe)
+        return self.safe
+
+    cdef bint blocks_at_end(self, const Text* held, Spans* spans) except -1:
+        cdef Search ended
+        for index in range(self.readings):
+            copy_search(&ended, &self.searches[index])
+            ended.around = Surroundings(Text(NULL, 0, 1, True), self.length, True, &self.earlier[0])
+            ended.spans = spans
+            if not is_over(&ended):
+                read_end(&ended)
+            free_search(&ended)
+            if self.is_blocked(&ended):
+                return True
+        return False
+
+    cdef inline bint is_blocked(self, const Search* search) except -1:
+        if is_out_of_memory(search):
+            raise MemoryError()
+        self.rank = search.ledger.verdict
+        return self.rank != NO_RANK
+
+
+cdef inline bint has_tag(const Text* text) noexcept:
+    for index in range(text.length if text.kind == 4 else 0):
+        if is_tag(char_at(text, index)):
+            return True
+    return False

@@ -1,0 +1,147 @@
+"""Finds the few places where KeywordFilter's rule must read a text.
+
+It walks the determiniser's table, one load for each character whatever the text. One walk would
+wait for each load before it could start the next, so 14 lanes walk slices of a block at once.
+"""
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memchr, memcpy
+
+from wordgate._core.base.kernels cimport BLOCK, LANES, LaneColumns, selected
+from wordgate._core.keyword.columns cimport BARRIER
+from wordgate._core.keyword.determiniser cimport CANDIDATE, IDLE, fill_table, state_budget
+from wordgate._core.keyword.lexicon cimport Lexicon
+from wordgate._core.scan.prefilter cimport BITMAP_WORDS
+from wordgate._core.text.fold cimport value_at
+from wordgate._core.text.view cimport char_at, slice_of
+
+cdef enum:
+    WARM_UP = 8  # characters that a lane reads of the slice before its own
+    FEWEST_FOR_LANES = 64  # characters
+    PIECE = 32  # bytes that are copied at a time
+
+cdef uint8_t[256] IDENTITY
+for code in range(256):
+    IDENTITY[code] = code
+
+
+@cython.final
+cdef class Prefilter:
+    def __cinit__(self, Lexicon lexicon not None):
+        self.columns, self.arena, self.backend = Columns(lexicon), Arena(), selected()
+        self.height = state_budget(self.columns)
+        self.table = <uint16_t*>self.arena.take(self.columns.count * self.height, sizeof(uint16_t))
+        fill_table(self.columns, <uint16_t*>self.table, self.height)
+
+    cdef void begin(self, Sweep* sweep, const Text* text) noexcept nogil:
+        sweep.text, sweep.state = text, IDLE
+        sweep.start = sweep.end = sweep.restart = 0
+
+    cdef Py_ssize_t next_candidate(self, Sweep* sweep, Py_ssize_t position) noexcept nogil:
+        """The first from `position` on, or the text's length."""
+        cdef const uint8_t* found
+        while True:
+            position = max(position, sweep.start)
+            if position < sweep.end:
+                found = <const uint8_t*>memchr(
+                    sweep.trail.bytes + position - sweep.start, CANDIDATE, sweep.end - position
+                )
+                if found:
+                    return sweep.start + (found - sweep.trail.bytes)
+            if sweep.end == sweep.text.length:
+                return sweep.end
+            sweep.restart = self.restart_for(sweep, sweep.end)
+            walk_block(self, sweep)
+
+    cdef Py_ssize_t restart_for(self, const Sweep* sweep, Py_ssize_t candidate) noexcept nogil:
+        """The last place up to `candidate` that no match crosses, and that is not inside a word."""
+        cdef Py_ssize_t length = candidate - sweep.start
+        cdef uint64_t eight, each = 0x0101010101010101ULL
+        while length >= 8:
+            memcpy(&eight, sweep.trail.bytes + length - 8, 8)
+            eight ^= IDLE * each
+            if (eight - each) & ~eight & 0x80 * each:  # one of the bytes is 0
+                break
+            length -= 8
+        while length and sweep.trail.bytes[length - 1] != IDLE:
+            length -= 1
+        return sweep.start + length if length else sweep.restart
+
+    cdef bint is_candidate_at_end(self, const Sweep* sweep) noexcept nogil:
+        return <uint8_t>self.table[BARRIER * self.height + sweep.state] == CANDIDATE
+
+
+cdef inline void walk_block(Prefilter prefilter, Sweep* sweep) noexcept nogil:
+    sweep.start, sweep.end = sweep.end, min(sweep.end + BLOCK, sweep.text.length)
+    cdef Text text = slice_of(sweep.text, sweep.start, sweep.end)
+    cdef const FoldTables* tables = prefilter.columns.tables
+    cdef Py_ssize_t index, walked = 0
+    if text.length >= FEWEST_FOR_LANES:
+        walked = walk_lanes(prefilter, sweep, &text)
+    cdef const uint16_t* table = prefilter.table
+    cdef size_t state = sweep.state, height = prefilter.height
+    for index in range(walked, text.length):
+        state = (table + value_at(tables.cells, char_at(&text, index)) * height)[state]
+        sweep.trail.bytes[index] = <uint8_t>state
+    sweep.state = state
+
+
+cdef inline void fill_lanes(
+    Prefilter prefilter, const Text* text, size_t stride, LaneColumns* lanes
+) noexcept nogil:
+    cdef const FoldTables* tables = prefilter.columns.tables
+    cdef const Backend* backend = prefilter.backend
+    cdef uint64_t[BITMAP_WORDS] unused
+    cdef Plane columns
+    cdef size_t lane, at
+    if not backend.translate:
+        for lane in range(LANES):
+            for at in range(stride + WARM_UP):
+                lanes.bytes[lane][at] = value_at(tables.cells, char_at(text, lane * stride + at))
+    elif text.kind == 1:
+        backend.translate(tables.codes, text.data, stride, text.length, lanes)
+    else:
+        backend.fold(tables, text.data, text.kind, text.length, columns.bytes, unused)
+        backend.translate(IDENTITY, columns.bytes, stride, text.length, lanes)
+
+
+cdef Py_ssize_t walk_lanes(Prefilter prefilter, Sweep* sweep, const Text* text) noexcept nogil:
+    """Walks all but the last few characters, and returns how many."""
+    cdef LaneColumns lanes
+    cdef size_t stride = (text.length - WARM_UP) // LANES, lane, at
+    cdef size_t[LANES] states, warm_states
+    fill_lanes(prefilter, text, stride, &lanes)
+    for lane in range(LANES):
+        states[lane] = IDLE if lane else sweep.state
+    step_lanes(prefilter.table, prefilter.height, &lanes, 0, WARM_UP, states)
+    memcpy(warm_states, states, sizeof(states))
+    step_lanes(prefilter.table, prefilter.height, &lanes, WARM_UP, WARM_UP + stride, states)
+    memcpy(sweep.trail.bytes, lanes.bytes[0], WARM_UP)
+    for lane in range(LANES):
+        at = WARM_UP
+        while at < WARM_UP + stride:
+            memcpy(sweep.trail.bytes + lane * stride + at, lanes.bytes[lane] + at, PIECE)
+            at += PIECE
+        # A lane that warmed up to another state has missed an attempt from before its start.
+        if lane and warm_states[lane] != states[lane - 1]:
+            sweep.trail.bytes[lane * stride + WARM_UP - 1] = CANDIDATE
+    sweep.state = states[LANES - 1]
+    return LANES * stride + WARM_UP
+
+
+cdef inline void step_lanes(
+    const uint16_t* table, size_t height, LaneColumns* lanes, size_t first, size_t end,
+    size_t* states,
+) noexcept nogil:
+    """Writes the low byte of each state over the column that led to it."""
+    cdef size_t[LANES] now  # a copy of its own, which the compiler can keep in registers
+    cdef size_t at, lane
+    for lane in range(LANES):
+        now[lane] = states[lane]
+    for at in range(first, end):
+        for lane in range(LANES):
+            now[lane] = (table + lanes.bytes[lane][at] * height)[now[lane]]
+            lanes.bytes[lane][at] = <uint8_t>now[lane]
+    for lane in range(LANES):
+        states[lane] = now[lane]

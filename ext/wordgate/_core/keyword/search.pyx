@@ -1,0 +1,415 @@
+"""Runs KeywordFilter's rule over a text, and reads no glyph twice.
+
+It works out what the rule asks about each glyph's neighbours, steps the attempts, and enters in
+the ledger those that end. A glyph is stepped once the next has begun, since marks may follow it.
+"""
+
+from cpython.mem cimport PyMem_RawFree
+from libc.stdint cimport int32_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, describe, free_attempts
+from wordgate._core.keyword.glyphs cimport (
+    KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
+    glyph_at, in_word, is_tag, is_word_kind, pieces_of, read_character, start_reading
+)
+from wordgate._core.keyword.ledger cimport (
+    NOWHERE, Occurrence, begin_ledger, end_word, enter, excuse, is_settled, occurrence_at, settle
+)
+from wordgate._core.keyword.letters cimport WILDCARD, LetterIndex, Reading, find_readings
+from wordgate._core.keyword.lexicon cimport (
+    ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, ROOT, Node, child_of
+)
+from wordgate._core.keyword.spelling cimport (
+    AFTER_KATAKANA, FIRST_DOUBTS, NO_GAP, SPACED, UNSPACEABLE, Sequel, Step, may_block,
+    may_end, may_excuse
+)
+from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
+from wordgate._core.keyword.vector cimport make_room
+from wordgate._core.text.fold cimport value_at
+from wordgate._core.text.hangul cimport is_jamo
+from wordgate._core.text.view cimport char_at
+
+cdef enum:
+    CONTEXT = 6  # glyphs: the rule looks back five, and a reading may begin in the middle of one
+
+
+cdef void begin_search(Search* search, const Trie* trie, bint reveals_tags) noexcept nogil:
+    """The caller sets `around` and `spans`."""
+    search.trie, search.reveals_tags, search.first_start = trie, reveals_tags, 0
+    search.saw_tag = search.at_end = search.unjudged = False
+    search.readings = Vector(NULL, 0, 0)
+    memset(&search.attempts, 0, sizeof(Attempts))
+    begin_ledger(&search.ledger)
+    forget_glyphs(search)
+
+
+cdef inline void forget_glyphs(Search* search) noexcept nogil:
+    start_reading(&search.reader, search.trie.tables)
+    search.stepped = search.word_place = search.last_spelling_key = search.stars = 0
+
+
+cdef void copy_search(Search* copy, const Search* search) noexcept nogil:
+    copy[0] = search[0]
+    copy.readings = copy.attempts.spare = Vector(NULL, 0, 0)
+    copy.attempts.out_of_memory |= not copy_vector(&copy.attempts.alive, sizeof(Attempt))
+    copy.ledger.out_of_memory |= not copy_vector(&copy.ledger.items, sizeof(Occurrence))
+
+
+cdef inline bint copy_vector(Vector* vector, size_t size) noexcept nogil:
+    """Gives `vector` items of its own. Returns False if there is no memory."""
+    cdef Vector original = vector[0]
+    vector[0] = Vector(NULL, 0, 0)
+    if not make_room(vector, original.count, size):
+        return False
+    vector.count = original.count
+    if original.count:
+        memcpy(vector.items, original.items, original.count * size)
+    return True
+
+
+cdef void free_search(Search* search) noexcept nogil:
+    free_attempts(&search.attempts)
+    PyMem_RawFree(search.ledger.items.items)
+    PyMem_RawFree(search.readings.items)
+
+
+# Reading. Positions are in the chunk; places and ends are in the whole text.
+
+
+cdef Py_ssize_t skip_to(Search* search, Py_ssize_t position, Py_ssize_t start) noexcept nogil:
+    """Leaves out what it can of the text from `position` on, given that no match starts before
+    `start`. Returns where to read on: some glyphs earlier, for the rule to look back at.
+    """
+    cdef Py_ssize_t index = start
+    cdef int glyphs = 0, letters_in_row = 0, kind
+    cdef uint32_t point
+    cdef const uint32_t* pieces
+    while index > position:
+        index -= 1
+        point = char_at(&search.around.chunk, index)
+        if not pieces_of(search.trie.tables, &point, &pieces):
+            letters_in_row = 0 if is_tag(point) else letters_in_row
+            continue
+        kind = value_at(search.trie.tables.traits, pieces[0]) & KIND_MASK
+        if kind == MARK or is_jamo(pieces[0]):
+            continue
+        glyphs += 1
+        letters_in_row = letters_in_row + 1 if is_word_kind(kind) or kind == UNSPACED else 0
+        # The rule looks back only over single letters.
+        if glyphs == CONTEXT or letters_in_row == 2:
+            forget_glyphs(search)
+            search.first_start = (search.around.offset + start) << PIECE_BITS
+            return index
+    return position
+
+
+cdef Py_ssize_t read_past(Search* search, Py_ssize_t position, Py_ssize_t last) noexcept nogil:
+    """Reads from `position` until all that begins by `last` is settled. Returns where it stops,
+    which is just after the first character of a glyph, or at the end of the chunk.
+    """
+    cdef Reader* reader = &search.reader
+    cdef Py_ssize_t index, count, offset = search.around.offset
+    cdef uint32_t point
+    cdef bint is_hidden
+    for index in range(position, search.around.chunk.length):
+        point, count, is_hidden = char_at(&search.around.chunk, index), reader.count, False
+        if is_tag(point) and reader.tables.disguises:
+            search.saw_tag, is_hidden = True, search.reveals_tags
+            point -= TAG_OFFSET if is_hidden else 0
+        read_character(reader, point, offset + index)
+        if reader.count == count:
+            continue
+        if is_hidden:
+            glyph_at(reader, count).is_hidden = True
+        catch_up(search)
+        if is_over(search):
+            return index + 1
+        if index > last and search.attempts.alive.count == 0 and is_settled(&search.ledger):
+            return index + 1
+    return search.around.chunk.length
+
+
+cdef void read_end(Search* search) noexcept nogil:
+    search.at_end = search.around.is_last = True
+    catch_up(search)
+    if not is_over(search):
+        settle(&search.ledger, &search.around, NOWHERE, search.spans)
+
+
+cdef inline void catch_up(Search* search) noexcept nogil:
+    """Steps each finished glyph, unless the end of a spaced word needs more text to judge."""
+    while not (search.unjudged and not judge(search)) and not is_over(search):
+        if search.stepped >= search.reader.count - (not search.at_end):
+            break
+        step_glyph(search, search.stepped)
+        search.stepped += 1
+
+
+cdef inline const Glyph* neighbour(const Search* search, Py_ssize_t number) noexcept nogil:
+    return glyph_at(&search.reader, number) if 0 <= number < search.reader.count else NULL
+
+
+cdef inline bint is_boundary(const Glyph* glyph, const Glyph* beside) noexcept nogil:
+    return beside == NULL or not in_word(beside) or glyph.is_hidden and not beside.is_hidden
+
+
+# Stepping
+
+
+cdef inline void step_glyph(Search* search, Py_ssize_t number) noexcept nogil:
+    cdef const Glyph* glyph = glyph_at(&search.reader, number)
+    cdef const Glyph* before = neighbour(search, number - 1)
+    cdef Step step
+    if before == NULL or not in_word(before):
+        search.word_place = glyph.place
+    step.after_boundary = is_boundary(glyph, before)
+    step.may_start = glyph.place >= search.first_start and not glyph.is_joined and (
+        step.after_boundary or search.trie.anywhere or not in_word(glyph)
+    )
+    if search.attempts.alive.count or step.may_start:
+        look_up(search, glyph, False, &step)
+        if search.attempts.alive.count or step.reading_count:
+            describe(&step, glyph)
+            describe_context(search, number, &step)
+            advance(&search.attempts, search.trie, &step)
+            search.unjudged = search.attempts.may_end
+    search.unjudged |= not is_settled(&search.ledger)
+    if glyph.base != c"*":
+        search.stars, search.kind_before_stars = 0, glyph.kind
+    else:
+        search.kind_before_stars = MARK if before == NULL else search.kind_before_stars
+        search.stars += 1
+
+
+cdef inline void look_up(
+    Search* search, const Glyph* glyph, bint any_marks, Step* step
+) noexcept nogil:
+    cdef const LetterIndex* index = search.trie.letters
+    if glyph.key < 128 and not (any_marks or glyph.accents or glyph.implied_accents):
+        step.readings = index.ascii_readings + index.ascii_starts[glyph.key]
+        step.reading_count = index.ascii_starts[glyph.key + 1] - index.ascii_starts[glyph.key]
+    elif make_room(&search.readings, index.most_readings, sizeof(Reading)):
+        step.readings = <Reading*>search.readings.items
+        step.reading_count = find_readings(index, glyph, any_marks, <Reading*>step.readings)
+    else:
+        step.reading_count, search.attempts.out_of_memory = 0, True
+
+
+cdef inline void describe_context(Search* search, Py_ssize_t number, Step* step) noexcept nogil:
+    cdef const Glyph* glyph = glyph_at(&search.reader, number)
+    cdef const Glyph* before = neighbour(search, number - 1)
+    step.place, step.word_place = glyph.place, search.word_place
+    step.is_same_again = before != NULL and before.key == glyph.key
+    step.may_repeat = not glyph.looks & (glyph.looks - 1) or glyph.key == search.last_spelling_key
+    if in_word(glyph) or glyph.looks:
+        search.last_spelling_key = glyph.key
+    step.after_star = search.stars > 0
+    step.after_blank_stars = step.after_star and not step.is_star and (
+        search.kind_before_stars == glyph.kind == SPACE
+        or search.stars >= 3 and not (is_word_kind(search.kind_before_stars) or in_word(glyph))
+    )
+    if not (step.may_start and step.reading_count):
+        return
+    step.first_doubts = FIRST_DOUBTS
+    if before != NULL and before.base == c"'" and glyph.kind != UNSPACED:
+        if number > 1 and in_word(glyph_at(&search.reader, number - 2)):
+            step.first_doubts |= UNSPACEABLE  # the `s` of `it's` does not stand alone
+    step.first_doubts_anywhere = step.first_doubts
+    if spacing_goes_on(search, number, -1) == YES:
+        step.first_doubts |= UNSPACEABLE
+    if before != NULL and before.script == KATAKANA:
+        step.first_doubts |= AFTER_KATAKANA
+
+
+cdef inline Answer spacing_goes_on(
+    const Search* search, Py_ssize_t number, int side
+) noexcept nogil:
+    """Whether single letters beside glyph `number` make a longer word of a spaced one."""
+    cdef const Glyph* spacer = neighbour(search, number - side)
+    cdef const Glyph* gap = neighbour(search, number + side)
+    cdef const Glyph* letter
+    cdef const Glyph* beyond
+    cdef int distance
+    if glyph_at(&search.reader, number).kind == UNSPACED:
+        return YES if gap != NULL and gap.kind == UNSPACED else NO
+    for distance in range(2, 5, 2):
+        if spacer == NULL or gap == NULL or gap.base != spacer.base:
+            return NO
+        if in_word(gap) or gap.kind == UNSPACED:
+            return NO
+        letter = neighbour(search, number + side * distance)
+        beyond = neighbour(search, number + side * (distance + 1))
+        if letter != NULL and letter.kind != LETTER:
+            return NO
+        if beyond == NULL and side > 0 and not search.at_end:
+            return NOT_YET
+        if letter == NULL or beyond != NULL and (in_word(beyond) or beyond.base == c"'"):
+            return NO
+        if distance > 2 or letter.key not in (c"a", c"i", c"u"):  # one of these may be a word
+            return YES
+        gap = beyond
+    return NO
+
+
+# Judging
+
+
+# The entries that end at one glyph.
+cdef struct Ending:
+    const Glyph* glyph
+    Sequel sequel
+    size_t first  # of them in the ledger
+    uint64_t ranks_seen  # a bit for each rank, modulo 64
+    Py_ssize_t allowed_from
+
+
+cdef bint judge(Search* search) noexcept nogil:
+    """Ends what the last glyph stepped can end. Returns False if that needs more text."""
+    cdef Ledger* ledger = &search.ledger
+    cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
+    cdef const Glyph* after = neighbour(search, search.stepped)
+    cdef Ending ending = Ending(glyph, Sequel(0, 0, 0, 0, 0), ledger.items.count, 0, NOWHERE)
+    if search.attempts.may_end and not (after != NULL and after.is_joined):
+        if not end_attempts(search, &ending, after):
+            return False
+    search.unjudged = search.attempts.may_end = False
+    if is_settled(ledger):
+        return True
+    if after == NULL or not in_word(after):
+        end_word(ledger, glyph.end)
+    if ending.allowed_from != NOWHERE:
+        excuse(ledger, ending.allowed_from)
+    if ledger.items.count:
+        settle(ledger, &search.around, may_excuse_from(search, glyph, after), search.spans)
+    return True
+
+
+cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after) noexcept nogil:
+    cdef const Node* nodes = search.trie.nodes
+    cdef const Attempt* attempt
+    cdef size_t index, count = search.attempts.alive.count
+    cdef uint32_t node, ways = 0
+    cdef Answer goes_on = NO
+    for index in range(count):
+        attempt = attempt_at(&search.attempts, index)
+        if attempt.spelling.gap == NO_GAP and nodes[attempt.spelling.node].flags & MAY_END:
+            ways |= attempt.spelling.doubts
+    if ways & SPACED:
+        goes_on = spacing_goes_on(search, search.stepped - 1, +1)
+        if goes_on == NOT_YET:
+            return False
+    if after != NULL:
+        ending.sequel = Sequel(
+            not is_boundary(ending.glyph, after),
+            after.kind == LETTER,
+            after.base == c"*",
+            after.script == KATAKANA,
+            goes_on == YES,
+        )
+    # This only saves time, since stars leave many nodes to ask.
+    cdef bint stars_may_end = not ending.sequel.is_star and (
+        search.trie.has_open_ends or not ending.sequel.continues_word
+    )
+    for index in range(count):
+        attempt = attempt_at(&search.attempts, index)
+        if attempt.spelling.gap != NO_GAP or attempt.spelling.stars and not stars_may_end:
+            continue
+        for node in range(attempt.spelling.node, attempt.spelling.limit):
+            if nodes[node].flags & MAY_END and nodes[node].last_letters >= attempt.spelling.stars:
+                end_at(search, ending, attempt, node)
+    return True
+
+
+cdef inline void end_at(
+    Search* search, Ending* ending, const Attempt* attempt, uint32_t number
+) noexcept nogil:
+    cdef const Node* node = &search.trie.nodes[number]
+    cdef uint32_t wildcard = child_of(search.trie.nodes, number, WILDCARD)
+    cdef Py_ssize_t* allowed_from = &search.ledger.open_allowed_from
+    if may_end(&attempt.spelling, node, &ending.sequel, False):
+        if node.rank != NO_RANK:
+            report(search, ending, attempt, node, node.rank, False)
+        if node.flags & ENDS_ALLOWED and may_excuse(&attempt.spelling):
+            ending.allowed_from = min(ending.allowed_from, attempt.place)
+    if wildcard and may_end(&attempt.spelling, node, &ending.sequel, True):
+        if search.trie.nodes[wildcard].rank != NO_RANK:
+            report(search, ending, attempt, node, search.trie.nodes[wildcard].rank, True)
+        if search.trie.nodes[wildcard].flags & ENDS_ALLOWED and may_excuse(&attempt.spelling):
+            allowed_from[0] = min(allowed_from[0], attempt.place)
+
+
+cdef inline void report(
+    Search* search, Ending* ending, const Attempt* attempt, const Node* node, int32_t rank,
+    bint is_open,
+) noexcept nogil:
+    """If an entry ends here from several starts, only the first counts."""
+    cdef Py_ssize_t end = ending.glyph.end
+    cdef Occurrence found = Occurrence(
+        attempt.place, end, end, rank, node.length, is_open, attempt.spelling.stars > 0
+    )
+    cdef size_t index
+    if not may_block(&attempt.spelling, node, search.trie.tables.disguises):
+        return
+    if ending.ranks_seen >> rank % 64 & 1:
+        for index in range(ending.first, search.ledger.items.count):
+            if occurrence_at(&search.ledger, index).rank == rank:
+                return
+    ending.ranks_seen |= <uint64_t>1 << rank % 64
+    enter(&search.ledger, found, search.spans)
+
+
+cdef inline Py_ssize_t may_excuse_from(
+    const Search* search, const Glyph* glyph, const Glyph* after
+) noexcept nogil:
+    """The first place from which an allowed phrase may yet be found."""
+    cdef const Node* nodes = search.trie.nodes
+    if after == NULL or not search.trie.has_allowed:
+        return NOWHERE
+    if in_word(glyph) and nodes[search.trie.anywhere].flags & LEADS_TO_ALLOWED:
+        return min(search.word_place, first_attempt(search, LEADS_TO_ALLOWED))
+    return min(after.place, first_attempt(search, LEADS_TO_ALLOWED))
+
+
+cdef inline Py_ssize_t first_attempt(const Search* search, int leads_to) noexcept nogil:
+    """The first place of an attempt with that Node flag, or NOWHERE."""
+    cdef Py_ssize_t place = NOWHERE
+    cdef const Attempt* attempt
+    cdef size_t index
+    for index in range(search.attempts.alive.count):
+        attempt = attempt_at(&search.attempts, index)
+        if attempt.spelling.stars or search.trie.nodes[attempt.spelling.node].flags & leads_to:
+            place = min(place, attempt.place)
+    return place
+
+
+cdef Py_ssize_t first_unsafe(Search* search) noexcept nogil:
+    """The index of the first character read so far that could still be part of a match."""
+    cdef Py_ssize_t place = min(search.ledger.earliest, first_attempt(search, LEADS_TO_ENTRY))
+    cdef const Trie* trie = search.trie
+    cdef const Glyph* glyph = neighbour(search, search.stepped)
+    cdef const Glyph* before = neighbour(search, search.stepped - 1)
+    cdef bint has_wildcard = trie.anywhere and trie.nodes[trie.anywhere].flags & LEADS_TO_ENTRY
+    if glyph == NULL or glyph.place >= place:
+        pass
+    elif search.unjudged or has_wildcard and in_word(glyph) or may_start(search, glyph, before):
+        place = glyph.place
+    if has_wildcard and place != NOWHERE and before != NULL and in_word(before):
+        place = min(place, search.word_place)
+    return min(place >> PIECE_BITS, search.around.offset + search.around.chunk.length)
+
+
+cdef inline bint may_start(Search* search, const Glyph* glyph, const Glyph* before) noexcept nogil:
+    """Whether an entry could start at a glyph that more marks may follow."""
+    cdef const Trie* trie = search.trie
+    cdef Reading reading
+    cdef Step step
+    if glyph.kind == SPACE or in_word(glyph) and not is_boundary(glyph, before):
+        return False
+    look_up(search, glyph, True, &step)
+    for reading in step.readings[:step.reading_count]:
+        if child_of(trie.nodes, ROOT, reading.symbol):
+            return True
+        if trie.anywhere and child_of(trie.nodes, trie.anywhere, reading.symbol):
+            return True
+    return is_jamo(glyph.base)

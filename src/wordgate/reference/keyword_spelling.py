@@ -1,0 +1,264 @@
+"""The ways in which glyphs of a text can spell one entry of KeywordFilter.
+
+A `Word` keeps only a few facts about how it was spelt, and equal ones are followed once. That
+keeps the search polynomial where a glyph may be a letter or a gap.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from wordgate.reference.glyphs import STOPS, Glyph, Kind
+
+# Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
+_LETTER_GAP = re.compile(r"[ .-]*|\?")
+_WORD_GAP = re.compile(r" +|- *")
+MOST_STARS = 31  # in a row
+
+
+class Word(NamedTuple):
+    """What has been spelt of one word of an entry."""
+
+    spelt: int = 0  # how many of its glyphs
+    last: int = -1  # the glyph of the text that was read last
+    run: int = 0  # how many glyphs in a row were read as the same letter
+    repeats: bool = False  # they are more than the entry has
+    stretch: int = 0  # glyphs since the last gap
+    spaced: bool = False  # two letters had a gap between them
+    joined: bool = False  # two different glyphs had none
+    apart: bool = False  # two letters had a gap or emphasis between them
+    gap_styles: frozenset[str] = frozenset()
+    symbols_space: bool = False  # a symbol that could stand for a letter was a gap
+    symbols_spell: bool = False  # a symbol stood for a letter
+    letters: int = 0  # real ones
+    sorts: frozenset[str] = frozenset()  # the script of each letter, and the looks of the others
+    stand_ins: bool = False
+    digits_stand_in: bool = False  # or one of the operators + and |
+    text_inside: bool = False  # between its first and last glyphs is more than those
+    text_last: bool = False
+    exclaims: bool = False  # it ends in a `!` that is only punctuation
+    starred: bool = False
+    stars: int = 0  # at its end
+
+    @property
+    def ends_in_star(self) -> bool:
+        return self.stars > 0
+
+    def stand_ins_are_believable(self, extra_letters: int = 0) -> bool:
+        # One real letter is enough in a long word with more than digits inside it: 1d107.
+        needed = 1 if self.spelt >= 5 and self.text_inside else 2
+        return not (
+            (self.digits_stand_in and self.letters < needed)  # 455, $55, A55, +i+
+            or (self.starred and self.letters + extra_letters < 2)  # h***
+            or (self.stand_ins and len(self.sorts) == 1)  # a word of another script, or $$$
+        )
+
+    def is_believable(self, letters: list[Glyph], goes_on: bool = False) -> bool:
+        """`goes_on` says that a wildcard takes a letter after it."""
+        is_one_letter = all(_is_same(letter, letters[0]) for letter in letters)
+        return self.stand_ins_are_believable(goes_on) and not (
+            (self.starred and self.spelt + goes_on < 4)  # s*x
+            or (self.exclaims and not goes_on)  # tax!, but not t4x!
+            or (self.repeats and self.run < 3)  # good for god
+            or (self.repeats and is_one_letter)  # xxxx for xx
+            or (self.spaced and self.stretch == 2)
+        )
+
+
+class Spelling(NamedTuple):
+    word: Word  # the entry's last
+    starts_spaced: bool  # its first word is spaced
+    adds_accents: bool
+    has_stars: bool
+
+    @property
+    def last(self) -> int:
+        return self.word.last
+
+
+class Speller:
+    def __init__(self, glyphs: list[Glyph], disguises: bool) -> None:
+        self.glyphs, self.disguises = glyphs, disguises
+        kinds = "".join("x" if glyph.base.char == "*" else glyph.kind.value for glyph in glyphs)
+        # Stars that touch no word are a bullet, a product or a mask, and no match crosses them.
+        blank_stars = "(?<![a0x])x{3,}(?![a0x])|(?<= )x+(?= )"
+        kinds = re.sub(blank_stars, lambda stars: "(" * len(stars[0]), kinds).replace("x", "*")
+        self.kinds = kinds if disguises else kinds.replace("*", "?")
+
+    def spell(self, words: list[list[Glyph]], first: int) -> set[Spelling]:
+        """Each way to spell `words` from glyph `first`. The last word is left to be judged."""
+        found = self._spell_word(words[0], first)
+        spellings = {Spelling(word, word.spaced, adds, word.starred) for word, adds in found}
+        for before, letters in pairwise(words):
+            spellings = {
+                Spelling(word, old.starts_spaced, old.adds_accents or adds, starred)
+                for old in spellings
+                if old.word.is_believable(before)
+                for at in self._next_words(old.word)
+                for word, adds in self._spell_word(letters, at)
+                for starred in [old.has_stars or word.starred]
+            }
+        return spellings
+
+    def _next_words(self, word: Word) -> Iterator[int]:
+        if word.ends_in_star and self._is_star(word.last + 1):
+            return
+        for at, gap in self._next_glyphs(word.last):
+            if at > word.last + 1 and (word.spaced or not gap or _WORD_GAP.fullmatch(gap)):
+                yield at
+
+    def _spell_word(self, letters: list[Glyph], first: int) -> Iterator[tuple[Word, bool]]:
+        """Each spelling of all of `letters`, and whether it adds accents to them."""
+        seen: set[tuple[Word, bool]] = set()
+        pending = [(Word(last=first - 1), False)]
+        while pending:
+            word, adds = pending.pop()
+            if word.spelt == len(letters):
+                yield word, adds
+            for longer in self._extend(word, letters):
+                accents = self.glyphs[longer.last].accents
+                step = longer, adds or bool(accents - letters[longer.spelt - 1].accents)
+                if step not in seen:
+                    seen.add(step)
+                    pending.append(step)
+
+    def _extend(self, word: Word, letters: list[Glyph]) -> Iterator[Word]:
+        """Each way to read one more glyph: as the next letter, or as the last one again."""
+        last = letters[word.spelt - 1] if word.spelt else None
+        following = letters[word.spelt] if word.spelt < len(letters) else None
+        if last and following and following.kind is Kind.LETTER and self._takes_star(word, last):
+            yield word._replace(
+                spelt=word.spelt + 1,
+                last=word.last + 1,
+                run=min(word.run + 1, 3) if _is_same(following, last) else 1,
+                repeats=False,
+                stretch=3,
+                joined=True,
+                exclaims=False,
+                sorts=frozenset(["*", "mixed"]),
+                starred=True,
+                stars=word.stars + 1,
+            )
+        for at, gapped in self._after_gaps(word, last, following):
+            for letter, is_repeat in ((following, False), (last, True)):
+                if letter and self._reads_as(at, letter):
+                    if is_repeat and not self._may_repeat(gapped, at, letter):
+                        continue
+                    is_same = last is not None and _is_same(letter, last)
+                    if longer := self._add(gapped, at, letter, is_same, is_repeat):
+                        yield longer
+
+    def _takes_star(self, word: Word, last: Glyph) -> bool:
+        if not (self.disguises and self._is_star(word.last + 1)) or word.stars == MOST_STARS:
+            return False
+        return last.kind is Kind.LETTER and not word.apart and not (word.repeats and word.run < 3)
+
+    def _after_gaps(
+        self, word: Word, last: Glyph | None, following: Glyph | None
+    ) -> Iterator[tuple[int, Word]]:
+        """Each glyph that may be read next, and the word once it has the gap before that glyph."""
+        if word.last + 1 < len(self.glyphs):
+            yield word.last + 1, word
+        if last is None or word.starred or not self.disguises:
+            return
+        script = last.base.script
+        if following and following.base.script == script and self._is_noise(word.last + 1, script):
+            yield word.last + 2, word._replace(joined=True, apart=True)
+        for at, gap in self._next_glyphs(word.last):
+            skipped = self.glyphs[word.last + 1 : at]
+            if script == "Han" and any(glyph.base.char in STOPS for glyph in skipped):
+                return
+            if gap and word.stretch != 2:
+                style = gap[0] if _WORD_GAP.fullmatch(gap) or gap == "?" else Kind.SPACER.value
+                yield (
+                    at,
+                    word._replace(
+                        stretch=0,
+                        spaced=True,
+                        apart=True,
+                        gap_styles=word.gap_styles | {style},
+                        symbols_space=word.symbols_space or any(g.base.looks for g in skipped),
+                    ),
+                )
+            elif skipped and not gap:
+                yield at, word._replace(joined=True, apart=True)
+
+    def _is_noise(self, at: int, script: str) -> bool:
+        """Whether this one glyph may stand inside a Chinese or Korean word."""
+        if at + 1 >= len(self.glyphs):
+            return False
+        glyph = self.glyphs[at]
+        is_symbol = glyph.kind in (Kind.OTHER, Kind.HYPHEN, Kind.SPACER, Kind.EMPHASIS)
+        if script == "Han":
+            return (is_symbol or glyph.kind is Kind.SPACE) and glyph.base.char not in STOPS
+        return script == "Hangul" and is_symbol
+
+    def _next_glyphs(self, last: int) -> Iterator[tuple[int, str]]:
+        """Each glyph that may follow glyph `last` in a match, with the gap before it."""
+        for at in range(last + 1, len(self.glyphs)):
+            gap = self.kinds[last + 1 : at].replace("*", "")
+            if not _LETTER_GAP.fullmatch(gap):
+                return
+            if not (at > last + 1 and self._is_star(at - 1) and self._is_star(at)):
+                yield at, gap
+
+    def _reads_as(self, at: int, letter: Glyph) -> bool:
+        """A glyph is itself, or an unmarked letter that it looks like in another script."""
+        glyph = self.glyphs[at]
+        if letter.accents - glyph.accents - glyph.implied_accents:
+            return False
+        if glyph.key == letter.key:
+            return True
+        same_script = glyph.kind is Kind.LETTER and glyph.base.script == letter.base.script
+        is_plain = letter.kind is Kind.LETTER and not letter.marks
+        return is_plain and bool(glyph.base.looks & letter.base.looks) and not same_script
+
+    def _may_repeat(self, word: Word, at: int, letter: Glyph) -> bool:
+        """A glyph that could be several letters, such as `1`, repeats only itself."""
+        glyph = self.glyphs[at]
+        if not self.disguises or letter.kind is not Kind.LETTER or word.ends_in_star:
+            return False
+        if glyph.key == letter.key or len(glyph.base.looks) == 1:
+            return True
+        earlier = (each for each in self.glyphs[at - 1 :: -1] if each.in_word or each.base.looks)
+        return next(earlier).key == glyph.key
+
+    def _add(self, word: Word, at: int, letter: Glyph, is_same: bool, repeat: bool) -> Word | None:
+        """Reads glyph `at` as `letter`, which `is_same` as the letter before or not."""
+        glyph = self.glyphs[at]
+        is_real, stands_in = glyph.kind is Kind.LETTER, glyph.key != letter.key
+        is_digit = glyph.kind is Kind.DIGIT or glyph.base.char in "+|"
+        if word.spelt and not (letter.in_word or word.stand_ins_are_believable()):
+            return None  # the part before an entry's punctuation is judged alone as well
+        if word.repeats and not repeat and (is_same or word.run < 3):
+            return None  # the entry's own double letters come before any repeats
+        # Between two gaps stands one glyph, or one letter written the same way again and again.
+        is_echo = is_same and letter.kind is Kind.LETTER and glyph.key == self.glyphs[at - 1].key
+        sort = glyph.base.script if is_real else min(glyph.base.looks, default="?")
+        word = word._replace(
+            spelt=word.spelt + (not repeat),
+            last=at,
+            run=min(word.run + 1, 3) if is_same else 1,
+            repeats=repeat,
+            stretch=min(word.stretch + 1, 3),
+            joined=word.joined or (word.stretch > 0 and not is_echo),
+            symbols_spell=word.symbols_spell or (stands_in and not glyph.in_word),
+            letters=min(word.letters + is_real, 2),
+            sorts=word.sorts | {sort} if len(word.sorts) < 2 else word.sorts,
+            stand_ins=word.stand_ins or stands_in,
+            digits_stand_in=word.digits_stand_in or (stands_in and is_digit),
+            text_inside=word.text_inside or word.text_last,
+            text_last=word.spelt > 0 and not is_digit,
+            exclaims=stands_in and glyph.base.char == "!" and (len(word.sorts) < 2 or is_same),
+            stars=0,
+        )
+        is_garbled = word.joined or (word.symbols_space and word.symbols_spell)
+        return None if word.spaced and is_garbled else word
+
+    def _is_star(self, at: int) -> bool:
+        return at < len(self.glyphs) and self.glyphs[at].base.char == "*"
+
+
+def _is_same(one: Glyph, other: Glyph) -> bool:
+    return (one.key, one.accents) == (other.key, other.accents)
