@@ -1,11 +1,12 @@
 """The format of the built-in lists, and how languages and categories are chosen."""
 
+import pickle
 import re
 from pathlib import Path
 
 import pytest
 
-from wordgate import ConfigError
+from wordgate import ConfigError, KeywordFilter
 from wordgate.lists import builtin
 from wordgate.lists.builtin import CATEGORIES, builtin_entries, known_languages
 from wordgate.lists.data_file import DataFile
@@ -78,6 +79,14 @@ def test_languages_and_categories(small_lists):
         "gosh:s *heck*:p drat:p verflixt:p darn:p dödel:i",
         ["check", "hecke"],
     )
+
+
+def test_a_built_in_guard_pickles_as_its_entries(small_lists, tmp_path):
+    stored = pickle.dumps(KeywordFilter.builtin("en", words=["zut"], allow=["oh drat"]))
+    (tmp_path / "en.txt").unlink()
+    guard = pickle.loads(stored)
+    assert set(guard.entries) == {"zut", "gosh", "*heck*", "drat", "drats"}
+    assert [match.category for match in guard.find("zut gosh oh drat")] == [None, "slur"]
 
 
 def test_a_built_in_phrase_never_removes_a_word_of_the_user(small_lists):

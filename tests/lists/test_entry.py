@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from wordgate import ConfigError, Entry, ProfanityFilter, WordFilter, all_of
+from wordgate import ConfigError, Entry, KeywordFilter, ProfanityFilter, WordFilter, all_of
 
 
 def test_an_entry_is_its_text():
@@ -23,7 +23,7 @@ def test_text_and_category_are_strings(arguments):
         Entry(*arguments)
 
 
-@pytest.mark.parametrize("kind", [WordFilter, ProfanityFilter])
+@pytest.mark.parametrize("kind", [WordFilter, ProfanityFilter, KeywordFilter])
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 def test_a_match_gives_the_category_back_also_after_pickling(kind, protocol):
     built = kind([Entry("heck", "mild"), "darn", Entry("Café", "place")])
