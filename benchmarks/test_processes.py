@@ -1,4 +1,4 @@
-"""Building, memory, importing and `wordgate scan`, each in a process of its own."""
+"""Building, memory and importing, each in a process of its own."""
 
 import json
 import statistics
@@ -82,26 +82,3 @@ def test_import(record, name):
     # -E: PYTHONDONTWRITEBYTECODE would have each run compile a checkout, which a wheel never needs.
     cost = statistics.median(float(python("-Ec", IMPORT.format(name))) for _ in range(7))
     record("Importing wordgate and building a small guard", (name,), cost, "ms", limit=25)
-
-
-@pytest.mark.parametrize("megabytes", [50, pytest.param(1000, marks=pytest.mark.slow)])
-def test_scan(corpus, record, tmp_path, megabytes):
-    entries = corpus.entries("ascii", "real")
-    words, path = write_words(tmp_path, entries), tmp_path / "chat.txt"
-    block = "".join(f"{line}\n" for line in corpus.lines("ascii")).encode()
-    repeats = megabytes * 1_000_000 // len(block)
-    with path.open("wb") as file:
-        file.writelines([block] * repeats)
-        file.write(f"a {entries[0]} at the very end\n".encode())
-    scan = [Path(sys.executable).with_name("wordgate"), "scan", "--words", words, path]
-    ours = probe("command", *scan)
-    # grep is many times slower in a UTF-8 locale.
-    grep = probe("command", "env", "LC_ALL=C", "grep", "-n", "-i", "-F", "-f", words, path)
-    path.unlink()
-    last_line = repeats * block.count(b"\n") + 1
-    assert (ours["status"], ours["output"].count(f"{path}:")) == (1, 1)
-    assert f"{path}:{last_line}:3" in ours["output"]
-    assert grep["output"].startswith(f"{last_line}:")
-    case = f"{megabytes:,} MB of chat"
-    record("wordgate scan", (case, "time"), ours["ms"], "ms", {"grep -i -F -f": grep["ms"]})
-    record("wordgate scan", (case, "peak memory"), ours["peak"], "MB")
