@@ -29,8 +29,9 @@ cdef struct Costs:
 cdef double LANES_PER_CHAR = 0.25
 cdef double GRAMS_PER_CHAR = 0.45
 cdef Costs LETTERS_COSTS = Costs(vector=1.0, group=0, candidate=25)
-cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=9)
+cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=7)
 cdef Costs SYLLABLES_COSTS = Costs(vector=1.2, group=1.0, candidate=9)
+cdef double SPILLING = 2  # for each vector: AVX2 lacks the registers for several groups of `pairs`
 cdef double SECOND_LOOK = 6  # `letters` probes four more codes where the first four pass
 cdef double SPACE_EXCESS = 12  # how much more passes a bucket whose patterns start with a space
 cdef double UNFIT = 500  # more than any bucket costs: it stands for keys that do not fit
@@ -123,6 +124,8 @@ cdef int consider(Design* best, Prefilter kernel, Costs costs, int max_groups, l
     for groups in range(1, max_groups + 1):
         design.groups = groups
         design.cost = (costs.vector + costs.group * design.groups) / design.backend.width
+        if kernel == PAIRS and groups > 1 and design.backend.table_size == 16:
+            design.cost += SPILLING / design.backend.width
         if design.cost >= best.cost:
             break
         design.threshold = lowest_threshold(&design, keys)
