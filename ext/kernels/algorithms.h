@@ -10,7 +10,7 @@
  *   bits                      packs a cond into an integer
  *   lookup16, lookup128       the index is taken modulo 16 or 128
  *   lookup                    modulo TABLE_SIZE; where that is 16, the index must be below 128
- *   split16, saturate32       the low and high bytes of 16-bit units; 32-bit units to 16 bits
+ *   split16, saturate32       the low and high bytes of 16-bit numbers; 32-bit numbers to 16 bits
  *   SLIDE(a, b, n)            in each 16 bytes: those of a from n on, then the first of b
  *   widen, zero_words         WIDTH / 4 bytes as 32-bit words; a bit for each word that is 0
  */

@@ -5,7 +5,7 @@ from functools import cache
 from types import SimpleNamespace
 
 import pytest
-from guard_cases import WORD_OPTIONS, assert_same_answers, lists_and_texts
+from guard_cases import WORD_OPTIONS, assert_same_answers, lists_and_texts, text_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +13,7 @@ import wordgate
 from wordgate import reference
 from wordgate._core.base import kernels
 from wordgate._core.scan import choice
+from wordgate.guards import tone
 
 # A scanner needs a prefilter for codes and one for units. The two never meet, so any pairing does.
 CHOICES = [
@@ -67,11 +68,13 @@ def build(configuration, name, *arguments, **options):
     """The guard, and its scanners."""
     before = kernels.backend()
     kernels.select(configuration[0])
+    tone._shared_rules.cache_clear()  # or validators would share the first one's scanners
     try:
         with choice.Only(configuration[1]) as scanners:
             return getattr(wordgate, name)(*arguments, **options), scanners
     finally:
         kernels.select(before)
+        tone._shared_rules.cache_clear()
 
 
 def random_words(count, letters="abcdefghijklmnopqrstuvwxyz"):
@@ -187,3 +190,21 @@ def test_a_stream_blocks_what_the_reference_does(case, name, cut):
         except wordgate.ValidationError:
             released = None
         assert released == (None if blocked else text), configuration
+
+
+@cache
+def tone_validator(configuration):
+    guard, scanners = build(configuration, "ToneValidator", ["Neutral"])
+    assert scanners
+    return guard
+
+
+TONE_PIECES = ["please", "HI", "ｈｅｙ", "thank", "you", "a b c d e", *" \n.!?x_1…\u200b中😀"]
+
+
+@given(text_of(TONE_PIECES), st.integers(0, 40))
+def test_tone_validator_equals_reference(text, padding):
+    text = "so " * padding + text
+    expected = reference.ToneValidator(["Neutral"]).detect(text)
+    for configuration in CONFIGURATIONS:
+        assert tone_validator(configuration).detect(text) == expected, configuration

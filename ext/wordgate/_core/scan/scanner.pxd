@@ -25,7 +25,7 @@ cdef struct Walk:
 # One pass over one str. It lives on the caller's stack, so threads share nothing that changes.
 cdef struct Scan:
     Walk walk
-    Text text
+    const Text* text  # not a copy, which would stall on the stores that have just made it
     bint is_last  # no text follows
     Py_ssize_t position  # of the next character; one past the length after the closing boundary
     size_t since_candidate  # characters read since the last candidate
@@ -68,7 +68,7 @@ cdef inline Walk first_walk(Scanner scanner, Py_ssize_t* origins) noexcept nogil
 
 cdef inline void begin(Scan* scan, Walk walk, const Text* text, bint is_last) noexcept nogil:
     scan.walk = walk
-    scan.text = text[0]
+    scan.text = text
     scan.is_last = is_last
     scan.position = scan.block_start = scan.block_end = 0
     scan.since_candidate = 0

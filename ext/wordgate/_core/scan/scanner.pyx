@@ -123,7 +123,7 @@ cdef class Scanner:
         """Reads to the end of the next match and returns its longest output, or 0 at the end."""
         cdef Transitions transitions = self.automaton.transitions
         cdef Pages cells = self.alphabet.cells
-        cdef Text text = slice_of(&scan.text, 0, scan.text.length)  # a copy can stay in registers
+        cdef Text text = slice_of(scan.text, 0, scan.text.length)  # a copy can stay in registers
         cdef uint32_t state = scan.walk.state, output = 0, symbol, cell
         cdef Py_ssize_t position = scan.position
         cdef size_t since_candidate = scan.since_candidate
@@ -257,7 +257,7 @@ cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept no
     cdef Py_ssize_t count = left
     if count > BLOCK:  # end on a cache line, so that the next block's loads do not straddle two
         count = BLOCK - (<uintptr_t>scan.text.data // scan.text.kind + start) % 64
-    cdef Text text = slice_of(&scan.text, start, start + min(left, count + REACH))
+    cdef Text text = slice_of(scan.text, start, start + min(left, count + REACH))
     # A match may end past this text: in the next chunk, or on the boundary, which has no code.
     cdef bint open_ended = text.length == left and (scanner.is_bounded or not scan.is_last)
     if left <= scanner.unfiltered or open_ended and left < scanner.reach:
