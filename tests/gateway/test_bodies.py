@@ -85,7 +85,7 @@ def test_ferro_vectors():
         ("badword", call({"id": "badword"}), "block"),
         ("\U0001f955", call(r'["\ud83e\udd55"]'), "block"),
         ("tit", call(r'{"q":"\titems"}'), "pass"),
-        ("secret", call(r'{"q":"sec\\u0072et"}'), "pass"),
+        ("secret", call(r'{"q":"sec\\u0072et"}'), "block"),
         ('5" nail', call(r'{"q":"a 5\" nail"}'), "block"),
         ("tit", prompt(r'{"q":"\titems"}'), "block"),
         ("secret", prompt(r'{"q":"sec\u0072et"}', "tool"), "block"),
@@ -230,8 +230,8 @@ def test_paths_and_pass_through_set_the_scope():
         (b"\xef\xbb\xbf" * 2000 + b"{}", "syntax error"),
         (b"[" * 300 + b"]" * 300, "nested more than 200"),
         (b'["\\ud83d",' + b"[" * 300 + b"]" * 301, "nested more than 200"),
-        (b'["\\ud83d",' + b"[" * 100_000, "nested more than 200"),
-        (b"[" + b"[]," * 3_000_000 + b"0]", "1,000,000 values"),
+        (b'["\\ud83d",' + b"[" * 90_000, "nested more than 200"),
+        (b"[" + b"[]," * 3_000_000 + b"0]", "100,000 values"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -256,7 +256,6 @@ def test_commas_inside_strings_are_not_values():
         "{}".encode("utf-16-le"),
         b'{"a":"caf\xe9"}',
         b"--x\r\n\r\ntext\r\n--x--\r\n",
-        {"content": b"bytes in parsed JSON"},
     ],
 )
 def test_what_cannot_be_read_is_refused_only_where_words_would_block(body):

@@ -202,10 +202,9 @@ def test_a_blocked_stream_ends_with_the_error_and_stops_the_app(label):
         (SPEECH, "audio/mpeg"),
         (SPEECH, "application/octet-stream"),
         (CHAT, "image/png"),
-        (EMBEDDINGS, JSON),
     ],
 )
-def test_audio_images_and_embeddings_pass_unbuffered(path, label):
+def test_audio_and_images_pass_unbuffered(path, label):
     exchange = Exchange(policy_of("secret"), [b"{\xffsecret", b"\x00"], content_type=label)
     assert exchange.request(path=path).sent_after_each == [b"{\xffsecret", b"{\xffsecret\x00"]
 
@@ -250,7 +249,7 @@ def test_a_text_reply_of_known_length_is_withheld_whole():
 def test_json_lines_are_joined_and_unescaped():
     lines = [b'{"response":"ok "}\n{"response":"b\\u0061d"}\n{"resp', b'onse":"word"}']
     exchange = Exchange(policy_of("badword"), lines, content_type="application/x-ndjson")
-    first, error = exchange.request(path="/api/generate").body.splitlines()
+    first, error = exchange.request(path="/own").body.splitlines()
     assert first == b'{"response":"ok "}'
     assert json.loads(error)["error"]["code"] == "response_rejected"
     assert Exchange(

@@ -51,6 +51,11 @@ ROOTS = {
         (MESSAGES, beta.BetaRawMessageStreamEvent),
     ],
 }
+# Without one of these fields, a request or a reply would be taken for an application's own.
+SIGNATURES = [
+    {"messages": [], "input": "", "prompt": ""},
+    {"choices": [], "output": [], "content": [], "created": 1},
+]
 
 # A place is written `messages.content<image>.source<url>.url`.
 OPAQUE = re.compile(
@@ -143,6 +148,11 @@ def policy_against(word):
 
 def blocks(form, path, body, word):
     policy = policy_against(word)
+    for inner in ("response", "message"):
+        if form == "event" and isinstance(body.get(inner), dict):
+            body = body | {inner: SIGNATURES[1] | body[inner]}
+    if form != "event" or path in (CHAT, COMPLETIONS):
+        body = SIGNATURES[form != "request"] | body
     if form == "event":
         return screen(policy, [event(body)], path)[1] is not None
     return (policy.check_request if form == "request" else policy.check_response)(

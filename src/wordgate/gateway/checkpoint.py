@@ -7,11 +7,12 @@ from wordgate.gateway import rejection
 from wordgate.gateway._native.body_walk import BodyWalker
 from wordgate.gateway._native.probe import Probe
 from wordgate.gateway._native.shape import Shape
-from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.errors import ForeignObject, Unreadable
 from wordgate.gateway.judge import Judge, Observer
-from wordgate.gateway.parsing import MAX_REQUEST_VALUES, MAX_RESPONSE_VALUES, parse_json
+from wordgate.gateway.multipart import find_boundary, read_form, split_file
+from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes import Route
+from wordgate.gateway.routes import FORM_FILES, Route
 from wordgate.gateway.rules import Rule
 from wordgate.gateway.verdict import Verdict
 
@@ -25,6 +26,7 @@ class Checkpoint:
     rules: tuple[Rule, ...]
     limit: int
     """In bytes."""
+    max_values: int
     enforces_limit: bool
     """A rule blocks on this path at either stage, so a request past the limit is refused."""
     skip_fields: frozenset[str]
@@ -55,11 +57,14 @@ class Checkpoint:
             return None
         walker = BodyWalker(self.probes, self.skip_fields, self.is_request)
         try:
-            if isinstance(value, bytes):
-                value = parse_json(
-                    value, MAX_REQUEST_VALUES if self.is_request else MAX_RESPONSE_VALUES
-                )
-            walker.walk(value, shape)
+            if not isinstance(value, bytes):
+                walker.walk(value, shape)
+            elif value[0] in b"-\r" and self.is_request and (boundary := find_boundary(value)):
+                self._walk_form(walker, value, boundary)
+            else:
+                walker.walk(parse_json(value, self.max_values), shape)
+        except ForeignObject as error:
+            raise TypeError(str(error)) from None
         except Exception as error:
             return self._judge(body, walker, error)
         return self._judge(body, walker, None) if walker.hits else None
@@ -73,6 +78,14 @@ class Checkpoint:
     def refuse_oversize(self) -> Rejection | None:
         """For a body that is known to pass the limit before all of it has arrived."""
         return self._judge_oversize(None).rejection
+
+    def _walk_form(self, walker: BodyWalker, body: bytes, boundary: bytes) -> None:
+        form = read_form(body, boundary)
+        walker.walk(form.fields, self.route.request)
+        walker.walk({"filename": form.filenames}, FORM_FILES)
+        for text in form.texts:
+            for piece in split_file(text, self.max_values):
+                walker.walk({"file": piece}, FORM_FILES)
 
     def _judge(self, body: object, walker: BodyWalker, error: Exception | None) -> Verdict:
         judge = self.new_judge()

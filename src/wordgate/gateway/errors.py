@@ -15,3 +15,7 @@ class BrokenJson(NotJson):
 
 class ScreeningFailed(Exception):
     """Stands for an unexpected exception, whose own message might quote the user's text."""
+
+
+class ForeignObject(TypeError):
+    """The caller's mistake: a body holds an object that stands for no JSON value."""

@@ -4,18 +4,19 @@ An event is opaque: the bytes of a server-sent event, or a framework's own objec
 screened is its payload, the JSON value that it carries. Events leave whole and in order.
 """
 
+from time import monotonic
 from typing import Generic, TypeVar
 
 from wordgate.gateway._native.event_walk import EventWalker
 from wordgate.gateway._native.shape import Reading, Shape
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes.common import guess
+from wordgate.gateway.routes.unknown import GUESS
 from wordgate.gateway.verdict import Finding
 
 Event = TypeVar("Event")
 
-PLAIN_EVENT = Shape(Reading.PROSE, fragment=guess(), visible=True)
+PLAIN_EVENT = Shape(Reading.PROSE, fragment=GUESS, visible=True)
 """For a payload that is text, and no object or array."""
 
 
@@ -43,6 +44,19 @@ class Gate(Generic[Event]):
     def findings(self) -> tuple[Finding, ...]:
         """Those made so far, in the order of the events."""
         return tuple(self._judge.findings)
+
+    @property
+    def deadline(self) -> float | None:
+        """When to call `wake` if nothing arrives, by `time.monotonic`. None if there is no need."""
+        return self._walker.deadline if self._reading and self._blocking else None
+
+    def _pass_time(self, now: float) -> None:
+        self._walker.pass_time(now)
+        self._keep_place(None, 0)
+
+    def _keep_place(self, event: Event | None, size: int) -> None:
+        """For bytes between events, which do not make a silent channel any more so."""
+        self._safe += self._walker.queue_event(event, size)
 
     def _end_event(self, event: Event | None, size: int) -> None:
         """`size` counts towards max_response_bytes while the event waits. None queues nothing."""
@@ -72,7 +86,7 @@ class EventGate(Gate[Event]):
         """The events that are now safe. One with no payload only keeps its place in the queue."""
         if self._reading:
             try:
-                if isinstance(payload, (dict, list)):
+                if isinstance(payload, (dict, list)) or hasattr(payload, "model_dump"):
                     self._walker.walk(payload, self._route.event)
                 elif payload is not None:
                     self._walker.walk(str(payload), PLAIN_EVENT)
@@ -81,6 +95,16 @@ class EventGate(Gate[Event]):
                 self._stop(error)
         safe, self._safe = self._safe, []
         return safe if self._blocking else [event]
+
+    def wake(self, now: float | None = None) -> list[Event]:
+        """Call at `deadline`, if nothing has arrived by then. Returns what silence has freed."""
+        if self._reading:
+            try:
+                self._pass_time(monotonic() if now is None else now)
+            except Exception as error:
+                self._stop(error)
+        safe, self._safe = self._safe, []
+        return safe if self._blocking else []
 
     def close(self) -> list[Event]:
         """End a reply that arrived in full, and return the events that were still held."""

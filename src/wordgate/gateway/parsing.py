@@ -7,12 +7,13 @@ import re
 from jiter import from_json
 
 from wordgate.gateway._native.body_walk import TOO_DEEP
-from wordgate.gateway._native.json_text import count_values
+from wordgate.gateway._native.json_values import count_values
 from wordgate.gateway.errors import BrokenJson, NotJson
 
-# A parsed value costs up to 80 bytes, and an empty array only three on the wire.
-MAX_REQUEST_VALUES = 1_000_000
-MAX_RESPONSE_VALUES = 2_000_000
+# The parser keeps the GIL, for up to half a microsecond a value. A request with 2,000 messages and
+# 128 tools has about 50,000 values; a reply has about 50 a token, with five logprobs for each.
+MAX_REQUEST_VALUES = 100_000
+MAX_RESPONSE_VALUES = 1_000_000
 
 _DUPLICATE_KEY = "an object has a duplicate key"
 
@@ -46,7 +47,7 @@ def _parse_refused(document: bytes, complaint: str, max_values: int) -> object:
 
 
 def _decode(document: bytes) -> str:
-    if re.match(rb"(\r?\n)*--[^\r\n]+\r?\n", document):
+    if re.match(rb"(\r?\n){0,4}--[^\r\n]{1,200}\r?\n", document):
         raise NotJson("the body is multipart")
     try:
         if b"\0" not in document[:4]:  # UTF-16 and UTF-32 can be valid UTF-8 by accident

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.config.file import load_file
 from wordgate.gateway.config.reader import read_config
+from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.judge import Observer
+from wordgate.gateway.parsing import MAX_REQUEST_VALUES, MAX_RESPONSE_VALUES
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes import UNKNOWN, find_route
+from wordgate.gateway.routes import find_route
 from wordgate.gateway.rules import Config, Stage
-from wordgate.gateway.streams import StreamScreen, open_screen
+from wordgate.gateway.streams import StreamScreen
 from wordgate.gateway.verdict import Verdict
 
 _CHAT = "/v1/chat/completions"
@@ -47,12 +49,12 @@ class Policy:
         return self._config
 
     def inspect_request(self, body: object, path: str = _CHAT) -> Verdict:
-        """Judge a request's body, given as bytes or as parsed JSON."""
+        """Judge a request's body, given as bytes, as parsed JSON or as an SDK's objects."""
         checkpoint = self.checkpoints(path).request
         return checkpoint.inspect(body, checkpoint.route.request) or Verdict(None, body)
 
     def inspect_response(self, body: object, path: str = _CHAT) -> Verdict:
-        """Judge the body of a successful reply, given as bytes or as parsed JSON."""
+        """Judge the body of a successful reply, given as a request's may be."""
         return _inspect_reply(self.checkpoints(path).response, body) or Verdict(None, body)
 
     def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
@@ -67,9 +69,9 @@ class Policy:
         return None if verdict is None else verdict.rejection
 
     def screen_events(self, path: str = _CHAT) -> StreamScreen:
-        """Start screening one streamed reply, framed as the API at `path` frames its streams."""
+        """Start screening one streamed reply, whose first bytes tell how it is framed."""
         checkpoint = self.checkpoints(path).response
-        return open_screen(checkpoint, checkpoint.route.framing.syntax)
+        return StreamScreen(checkpoint, checkpoint.route.framing.syntax)
 
     def __reduce__(self) -> tuple[type["Policy"], tuple[Config]]:
         return type(self), (self._config,)
@@ -84,31 +86,32 @@ def _find_checkpoints(
     if path.surely_matches(config.pass_through):
         rules = []
 
-    def checkpoint(stage: Stage, limit: int) -> Checkpoint:
+    def checkpoint(stage: Stage, limit: int, max_values: int) -> Checkpoint:
         staged = [rule for rule in rules if rule.stage == stage]
         return Checkpoint(
             route=route,
             is_request=stage == "before_request",
             rules=tuple(rule for rule in staged if rule.size),
             limit=limit,
+            max_values=max_values,
             enforces_limit=any(rule.blocking for rule in rules),
             skip_fields=config.skip_fields,
             observer=observer,
         )
 
     return Checkpoints(
-        checkpoint("before_request", config.max_request_bytes),
-        checkpoint("after_request", config.max_response_bytes),
-        is_api=route is not UNKNOWN or any(rule.paths is not None for rule in rules),
+        checkpoint("before_request", config.max_request_bytes, MAX_REQUEST_VALUES),
+        checkpoint("after_request", config.max_response_bytes, MAX_RESPONSE_VALUES),
+        is_api=route.is_api or any(rule.paths is not None for rule in rules),
     )
 
 
 def _inspect_reply(checkpoint: Checkpoint, body: object) -> Verdict | None:
-    shape = checkpoint.route.reply
-    if shape is None or (checkpoint.route.returns_audio and _is_binary(body)):
-        return None
-    return checkpoint.inspect(body, shape)
-
-
-def _is_binary(body: object) -> bool:
-    return isinstance(body, (bytes, bytearray, memoryview)) and body[:2] != b'{"'
+    route = checkpoint.route
+    if (route.returns_media or route.vectors) and isinstance(body, (bytes, bytearray, memoryview)):
+        if route.holds_vectors(body):
+            return None
+        is_binary = Sniffer(is_media=True).feed(bytes(body), True) is Syntax.OTHER
+        if route.returns_media and is_binary:
+            return None
+    return checkpoint.inspect(body, route.reply)

@@ -1,94 +1,153 @@
-"""Screens for streamed replies: bytes in, safe bytes out, and no I/O."""
+"""The screen of a streamed reply: bytes in, safe bytes out, and no I/O."""
 
 import codecs
-from abc import ABC, abstractmethod
+from time import monotonic
 
+from wordgate.gateway._native.json_values import ValueReader
 from wordgate.gateway._native.shape import Fragment, Reading, Shape
-from wordgate.gateway._native.sse import EventReader, decode
+from wordgate.gateway._native.sse import Event, EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import NotJson, Unreadable
+from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.gate import PLAIN_EVENT, Gate
-from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
+from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes.route import Syntax
 
-_PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment("text"), visible=True)
+_PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment(guessed=True), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
 _COMMENT = Shape(known=frozenset(["ping", "keep-alive", "keepalive", "heartbeat"]))
+_LONGEST_CHUNK = 1 << 16  # the compiled readers keep the GIL while they cut one into events
 
 
-class StreamScreen(Gate[bytes], ABC):
-    """Send on what `feed` and `close` return. Once `rejection` is set the reply is over: the
-    bytes just returned end with the error, and the upstream should be cancelled.
+class StreamScreen(Gate[bytes]):
+    """Send on what `feed`, `wake` and `close` return. Once `rejection` is set the reply is over:
+    the bytes just returned end with the error, and the upstream should be cancelled.
+
+    `syntax` is only what the stream is said to be, unless `is_certain`. `charset` is given for a
+    reply that is labelled as text.
     """
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        syntax: Syntax,
+        *,
+        is_certain: bool = False,
+        charset: str | None = None,
+    ) -> None:
+        super().__init__(checkpoint)
+        self._limit, self._max_values = checkpoint.limit, checkpoint.max_values
+        self._framing = checkpoint.route.framing
+        self._charset = charset or "utf-8"
+        # Text may be a model's own JSON, whose keys its reader sees.
+        self._walker.screens_keys = charset is not None and self._framing.allows_plain_data
+        self._sniffer = Sniffer(syntax)
+        self._syntax = syntax
+        self._last_sent = b""
+        self._read = StreamScreen._sniff  # unbound, so that a screen is no cycle for the collector
+        if is_certain:
+            self._begin(syntax)
+
+    @property
+    def must_abort(self) -> bool:
+        """After a rejection: only a broken connection would make the client raise an error."""
+        return self._syntax is Syntax.OTHER or self._framing.ignores_errors
 
     def feed(self, chunk: bytes, *, last: bool = False) -> bytes:
         """Take the next bytes of the reply, cut anywhere, and return those that are now safe."""
         if self._reading:
             try:
-                self._read(chunk, last)
+                if len(chunk) <= _LONGEST_CHUNK:
+                    self._read(self, chunk, last)
+                else:
+                    self._read_in_slices(chunk, last)
                 if last:
                     self._finish()
             except Exception as error:
-                self._stop(error)
-                if self.rejection is not None:
-                    self._safe.append(self._ending(self.rejection))
+                self._fail(error)
         safe = b"".join(self._safe)
         self._safe.clear()
+        if safe and self._syntax is not _EVENTS:
+            self._note_sent(safe)
         return safe if self._blocking else chunk
+
+    def wake(self, now: float | None = None) -> bytes:
+        """Call at `deadline`, if nothing has arrived by then. Returns what silence has freed."""
+        if self._reading and self._blocking:
+            try:
+                self._pass_time(monotonic() if now is None else now)
+            except Exception as error:
+                self._fail(error)
+        return self.feed(b"")
 
     def close(self) -> bytes:
         """End a reply that arrived in full. After a broken one, drop the screen instead."""
         return self.feed(b"", last=True)
 
-    @abstractmethod
-    def _read(self, chunk: bytes, last: bool) -> None:
-        """Walk each event that `chunk` completes, and pass its bytes to `_end_event`."""
+    # Ending with an error
 
-    @abstractmethod
+    def _note_sent(self, safe: bytes) -> None:
+        significant = safe.rstrip() if self._syntax is Syntax.JSON_ARRAY else safe
+        self._last_sent = significant[-1:] or self._last_sent
+
+    def _fail(self, error: Exception) -> None:
+        self._stop(error)
+        if self.rejection is not None:
+            self._note_sent(b"".join(self._safe))
+            self._safe.append(self._ending(self.rejection))
+
     def _ending(self, rejection: Rejection) -> bytes:
-        """How this format tells a client of an error."""
+        if self._syntax is _EVENTS:
+            return rejection.as_event()
+        if self._syntax is Syntax.JSON_LINES:
+            opening = b"" if self._last_sent in (b"", b"\n") else b"\n"
+            return opening + rejection.as_json() + b"\n"
+        if self._syntax is Syntax.JSON_ARRAY:
+            opening = {b"": b"[", b"[": b"", b",": b""}.get(self._last_sent, b",")
+            return opening + rejection.as_json() + b"]"
+        return b""
 
-    def _walk_data(self, data: bytes) -> object:
-        """Walk one JSON value or, where the route allows it, a piece of plain text."""
-        try:
-            value = parse_json(data, MAX_RESPONSE_VALUES)
-        except NotJson:
-            if data.strip() == self._route.framing.terminator:
-                self._walker.finish_channels()
-            elif self._route.framing.allows_plain_data:
-                self._walker.walk(decode(data), PLAIN_EVENT)
-            elif data.strip():
-                raise
-            return None
-        if type(value) is dict or type(value) is list:
-            self._walker.walk(value, self._route.event)
+    # Cutting bytes into events
+
+    def _read_in_slices(self, chunk: bytes, last: bool) -> None:
+        for start in range(0, len(chunk), _LONGEST_CHUNK):
+            end = start + _LONGEST_CHUNK
+            self._read(self, chunk[start:end], last and end >= len(chunk))
+
+    def _sniff(self, chunk: bytes, last: bool) -> None:
+        syntax = self._sniffer.feed(chunk, last)
+        if syntax is not None:
+            self._begin(syntax)
+            self._read_in_slices(bytes(self._sniffer.head), last)
+            self._sniffer.head.clear()
+        elif len(self._sniffer.head) > self._limit:
+            raise Unreadable("an event exceeds max_response_bytes")
+
+    def _begin(self, syntax: Syntax) -> None:
+        self._syntax = syntax
+        if syntax is _EVENTS:
+            self._events = EventReader(self._limit)
+            self._read = StreamScreen._read_events
+        elif syntax is Syntax.OTHER:
+            self._decoder = _decoder_for(self._charset)
+            self._half_character = b""
+            self._read = StreamScreen._read_text
         else:
-            self._walker.walk(value if isinstance(value, str) else data.decode(), PLAIN_EVENT)
-        return value
+            self._values = ValueReader(self._limit, syntax is Syntax.JSON_ARRAY)
+            self._read = StreamScreen._read_values
 
-
-class EventStreamScreen(StreamScreen):
-    """Screens server-sent events."""
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__(checkpoint)
-        self._reader = EventReader(checkpoint.limit)
-        self._name_field = checkpoint.route.framing.name_field
-
-    def _read(self, chunk: bytes, last: bool) -> None:
-        events = self._reader.feed(chunk)
+    def _read_events(self, chunk: bytes, last: bool) -> None:
+        events = self._events.feed(chunk)
         if last:
-            events += self._reader.close()
+            events += self._events.close()
         for event in events:
             raw, data, name = event.raw, event.data, event.name
             value = None if data is None else self._walk_data(data)
-            if name and not (type(value) is dict and value.get(self._name_field) == name):
+            if name and not (type(value) is dict and value.get(self._framing.name_field) == name):
                 self._walker.walk(name, _EVENT_NAME)
             if event.notes:
-                for note in event.notes:
-                    self._walker.walk(note.lstrip(": "), _COMMENT)
-            is_keep_alive = raw.startswith(b":") if data is None else self._walker.keeps_alive
+                self._walk_notes(event)
+            is_keep_alive = _is_comment(event) if data is None else self._walker.keeps_alive
             # A keep-alive overtakes the events that wait, so that the client does not time out.
             # If more events came with it, it keeps its place: they may free the others at once.
             if is_keep_alive and event is events[-1] and not last:
@@ -97,56 +156,18 @@ class EventStreamScreen(StreamScreen):
             else:
                 self._end_event(raw, len(raw))
 
-    def _ending(self, rejection: Rejection) -> bytes:
-        return rejection.as_event()
-
-
-class JsonLinesScreen(StreamScreen):
-    """Screens newline-delimited JSON, with each line as an event."""
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__(checkpoint)
-        self._unfinished = bytearray()
-        self._limit = checkpoint.limit
-
-    def _read(self, chunk: bytes, last: bool) -> None:
-        *line_ends, rest = chunk.split(b"\n")
-        for line_end in line_ends:
-            self._extend(line_end + b"\n")
-            self._end_line()
-        self._extend(rest)
+    def _read_values(self, chunk: bytes, last: bool) -> None:
+        values = self._values.feed(chunk)
         if last:
-            self._end_line()
+            values += self._values.close()
+        for raw, data in values:
+            if data is None:
+                self._keep_place(raw, len(raw))
+            else:
+                self._walk_data(data)
+                self._end_event(raw, len(raw))
 
-    def _extend(self, piece: bytes) -> None:
-        self._unfinished += piece
-        if len(self._unfinished) > self._limit:
-            raise Unreadable("a line exceeds max_response_bytes")
-
-    def _end_line(self) -> None:
-        line = bytes(self._unfinished)
-        self._unfinished.clear()
-        if line.strip():
-            self._walk_data(line)
-        self._end_event(line, len(line))
-
-    def _ending(self, rejection: Rejection) -> bytes:
-        return rejection.as_json() + b"\n"
-
-
-class TextScreen(StreamScreen):
-    """Screens plain text. It has no way to report an error, so the caller must abort the reply."""
-
-    def __init__(self, checkpoint: Checkpoint, charset: str = "utf-8") -> None:
-        super().__init__(checkpoint)
-        try:
-            "a".encode(charset)  # also refuses codecs that are not for text, such as zlib
-        except (LookupError, ValueError):
-            charset = "utf-8"  # what clients fall back on
-        self._decoder = codecs.getincrementaldecoder(charset)()
-        self._half_character = b""
-
-    def _read(self, chunk: bytes, last: bool) -> None:
+    def _read_text(self, chunk: bytes, last: bool) -> None:
         try:
             text = self._decoder.decode(chunk, last)
         except UnicodeError:
@@ -156,17 +177,56 @@ class TextScreen(StreamScreen):
         arrived = self._half_character + chunk
         whole = len(arrived) - len(self._decoder.getstate()[0])
         self._half_character = arrived[whole:]
-        self._walker.walk(text, _PLAIN_TEXT)
-        self._end_event(arrived[:whole] or None, whole)
+        if whole:
+            self._walker.walk(text, _PLAIN_TEXT)
+            self._end_event(arrived[:whole], whole)
 
-    def _ending(self, rejection: Rejection) -> bytes:
-        return b""
+    # Walking what an event carries
+
+    def _walk_data(self, data: bytes) -> object:
+        """Walk one JSON value or, where the route allows it, a piece of plain text."""
+        try:
+            value = parse_json(data, self._max_values)
+        except NotJson:
+            if data.strip() == self._framing.terminator:
+                self._walker.finish_channels()
+            elif self._framing.allows_plain_data:
+                self._walk_plain_data(data)
+            elif data.strip():
+                raise
+            return None
+        if type(value) is dict or type(value) is list:
+            self._walker.walk(value, self._route.event)
+        else:
+            self._walker.walk(value if isinstance(value, str) else data.decode(), PLAIN_EVENT)
+        return value
+
+    def _walk_plain_data(self, data: bytes) -> None:
+        # With no blank lines between them, many `data:` lines make one event.
+        if data.startswith(b'{"') and b"}\n" in data:
+            for line in data.split(b"\n"):
+                self._walk_data(line)
+        else:
+            self._walker.walk(decode(data), PLAIN_EVENT)
+
+    def _walk_notes(self, event: Event) -> None:
+        for note in event.notes or ():
+            if note.startswith("{") and note.endswith("}"):  # some clients read such a line as data
+                self._walk_data(note.encode())
+            else:
+                self._walker.walk(note.removeprefix("id:").lstrip(": "), _COMMENT)
 
 
-def open_screen(checkpoint: Checkpoint, syntax: Syntax, charset: str = "utf-8") -> StreamScreen:
-    """A screen for one reply. `charset` is that of plain text; JSON is always UTF-8."""
-    if syntax is Syntax.SERVER_SENT_EVENTS:
-        return EventStreamScreen(checkpoint)
-    if syntax is Syntax.JSON_LINES:
-        return JsonLinesScreen(checkpoint)
-    return TextScreen(checkpoint, charset)
+_EVENTS = Syntax.SERVER_SENT_EVENTS
+
+
+def _is_comment(event: Event) -> bool:
+    return event.raw.startswith(b":") and b"\n{" not in event.raw
+
+
+def _decoder_for(charset: str) -> codecs.IncrementalDecoder:
+    try:
+        "a".encode(charset)  # also refuses codecs that are not for text, such as zlib
+    except (LookupError, ValueError):
+        charset = "utf-8"  # what clients fall back on
+    return codecs.getincrementaldecoder(charset)()

@@ -4,22 +4,26 @@ Whatever a Shape does not name is screened. Every field name comes from a Shape,
 knows no API.
 """
 
-import re
 from collections.abc import Mapping
 
-from wordgate.gateway.errors import BrokenJson, Unreadable
+from wordgate.gateway.errors import BrokenJson, ForeignObject, Unreadable
+from wordgate.gateway.pacing import pause
 
 from cpython.object cimport PyObject
 
-from wordgate.gateway._native.json_text cimport Unescaper, new_unescaper, reads_the_same
+from wordgate.gateway._native.data cimport attached_text, blanked, is_data, quoted_data
+from wordgate.gateway._native.escapes cimport Unescaped, readings_of, reads_the_same
 from wordgate.gateway._native.probe cimport Probe, Tally, new_tally
-from wordgate.gateway._native.shape cimport Join, Numbers, Reading, Shape
+from wordgate.gateway._native.shape cimport Join, Numbers, Reading, Shape, is_field_name
+
+cdef enum:
+    WORK_BETWEEN_PAUSES = 1 << 15  # in characters
+    WORK_FOR_A_VALUE = 16
+    MAX_FILE_DEPTH = 4  # of data URIs within one another
 
 cdef Shape ANY_TEXT = Shape()
-cdef object match_data_uri = re.compile(
-    r"data:[\w.+/;=-]{0,200};base64,[A-Za-z0-9+/_\r\n-]*={0,2}", re.ASCII
-).fullmatch
-cdef object match_field_name = re.compile(r"\w{1,40}", re.ASCII).fullmatch
+# OpenAI's and Anthropic's SDKs mark an argument that was left out with one of these.
+cdef tuple ABSENT = ("NotGiven", "Omit")
 
 TOO_DEEP = f"it is nested more than {DEPTH_CAPACITY - 1} levels deep"
 
@@ -27,9 +31,33 @@ TOO_DEEP = f"it is nested more than {DEPTH_CAPACITY - 1} levels deep"
 cdef inline Shape pick_variant(dict members, Shape shape):
     for field in shape.tags:
         tag = members.get(field)
-        if isinstance(tag, str) and (variant := shape.variants.get(tag)) is not None:
+        if (tag is True or isinstance(tag, str)) and (variant := shape.variants.get(tag)) is not None:
             return variant
     return shape
+
+
+cdef bint has_signature(dict members, Shape shape) except -1:
+    for field, kind in shape.signature.items():
+        value = members.get(field)
+        if type(kind) is not str:
+            if isinstance(value, kind):
+                return True
+        elif isinstance(value, str) and value.startswith(kind):
+            return True
+    return False
+
+
+cdef object as_json(object value):
+    """The JSON value that an object built in Python stands for, or else the object itself."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, (list, tuple)):
+        return list(value)
+    if hasattr(type(value), "model_dump"):  # the SDKs' objects are Pydantic's models
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True, warnings=False)
+    return None if type(value).__name__ in ABSENT else value
 
 
 cdef class BodyWalker:
@@ -66,27 +94,30 @@ cdef class BodyWalker:
             if shape.numbers == Numbers.REFUSE:
                 raise Unreadable(f"{self.location()} is a token id")
             return self.screen(str(value), Reading.PROSE) if shape.numbers == Numbers.SCREEN else 0
-        # A body that was built in Python rather than parsed may hold a tuple, or a subclass of str.
-        if isinstance(value, str):
-            return self.visit_string(str.__str__(value), shape)
-        if isinstance(value, Mapping):
-            return self.visit_object(dict(value), shape, None)
-        if isinstance(value, (list, tuple)):
-            return self.visit_array(list(value), shape)
-        if shape.reading == Reading.SKIP:
-            return 0
-        raise Unreadable(f"{self.location()} is not a JSON value")
+        plain = as_json(value)
+        if plain is value:
+            raise ForeignObject(
+                f"{self.location()} must be JSON or an SDK's object, not {type(value).__name__}"
+            )
+        return self.visit(plain, shape)
 
     cdef int visit_string(self, str text, Shape shape) except -1:
         if self.is_exempt(text, shape):
             return 0
         if shape.visible and self.visible is not None:
             self.visible.append(text)
+        if shape.reading == Reading.SKIP and self.is_foreign:
+            return self.screen(text, Reading.TEXT)
         return self.screen(text, shape.reading)
 
     cdef int visit_object(self, dict members, Shape shape, str omit) except -1:
+        cdef bint was_foreign = self.is_foreign
         if shape.variants is not None:
             shape = pick_variant(members, shape)
+        if shape.signature is not None and not has_signature(members, shape):
+            if shape.otherwise is not None:
+                return self.visit_object(members, shape.otherwise, omit)
+            self.is_foreign = True
         outer_original = self.original
         if shape.original is not None:
             original = members.get(shape.original)
@@ -94,31 +125,40 @@ cdef class BodyWalker:
                 self.original = {token for token in original if isinstance(token, str)}
             else:
                 self.original = (original,)
-        if shape.is_choice and self.tone_tallies:
-            self.visible = []
-            self.visit_members(members, shape, omit)
-            text = "".join(self.visible)
-            self.visible = None
-            if text.strip():
-                for tally in self.tone_tallies:
-                    self.ask(tally, text)
+        if shape.is_choice:
+            self.visit_choice(members, shape, omit)
         else:
             self.visit_members(members, shape, omit)
-        self.original = outer_original
+        self.original, self.is_foreign = outer_original, was_foreign
+        return 0
+
+    cdef int visit_choice(self, dict members, Shape shape, str omit) except -1:
+        cdef list outer = self.visible, texts = []
+        self.visible = texts
+        self.visit_members(members, shape, omit)
+        self.visible = outer
+        text = "".join(texts)
+        if len(texts) > 1:
+            self.screen_text(text, Reading.PROSE)
+        if self.tone_tallies and text.strip():
+            for tally in self.tone_tallies:
+                self.ask(tally, text)
         return 0
 
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1:
         cdef Step* step = &self.trail[self.descend()]
         cdef bint may_skip = len(self.skip_fields) and not shape.user_keys
+        if shape.index is not None and isinstance(label := members.get(shape.index), (int, str)):
+            step.label, step.has_label = hash(label), True
         for key, value in members.items():
             if (may_skip and key in self.skip_fields) or (omit is not None and key == omit):
                 continue
             child = shape.fields.get(key)
             step.key = <PyObject*>key
             step.private = child is None and shape.user_keys
-            if step.private and not self.is_copy(str(key), shape):
-                self.screen(str(key), Reading.PROSE)
             if child is None:
+                if (step.private or self.screens_keys) and not self.is_copy(str(key), shape):
+                    self.screen(str(key), Reading.TEXT)
                 child = ANY_TEXT if shape.rest is None else shape.rest
             self.visit(value, <Shape?>child)
         self.depth -= 1
@@ -141,14 +181,17 @@ cdef class BodyWalker:
         cdef list texts
         cdef Step* step = &self.trail[self.descend()]
         for part in parts:
-            if type(part) is not dict and isinstance(part, Mapping):
-                part = dict(part)
+            if type(part) is not dict:
+                part = as_json(part)
             if type(part) is dict:
                 text, kind = part.get(join.field), part.get(join.tag)
             else:
                 text, kind = part, join.bare_kind
+            if isinstance(text, str) and shape.reading != Reading.PROSE and is_data(text):
+                text = None
             if isinstance(text, str):
-                texts_by_kind.setdefault(kind if isinstance(kind, str) else None, []).append(text)
+                kind = kind if kind is True or isinstance(kind, str) else None
+                texts_by_kind.setdefault(kind, []).append(text)
             if self.judges_parts or not isinstance(text, str):
                 self.visit(part, shape)
             elif type(part) is dict:
@@ -169,40 +212,74 @@ cdef class BodyWalker:
         """Add a step to the trail and return its index."""
         if self.depth == DEPTH_CAPACITY:
             raise BrokenJson(TOO_DEEP)
-        self.trail[self.depth] = Step(NULL, 0, False)
+        self.count_work(WORK_FOR_A_VALUE)
+        self.trail[self.depth] = Step(NULL, 0, 0, False, False)
         self.depth += 1
         return self.depth - 1
 
+    cdef int count_work(self, Py_ssize_t characters) except -1:
+        self.work += characters
+        if self.work > WORK_BETWEEN_PAUSES:
+            self.work = 0
+            pause()
+        return 0
+
     cdef bint is_exempt(self, str text, Shape shape) except -1:
-        if shape.reading == Reading.SKIP or not text or self.is_copy(text, shape):
+        if not text or self.is_copy(text, shape):
             return True
-        if shape.known is not None and text in shape.known:
-            return True
-        if shape.reading == Reading.TEXT and text.startswith("data:"):
-            return match_data_uri(text) is not None
-        return False
+        return shape.known is not None and text in shape.known
 
     cdef bint is_copy(self, str text, Shape shape) except -1:
         return shape.copies and self.original is not None and text in self.original
 
     cdef int screen(self, str text, Reading reading) except -1:
+        """Screen a whole value: the text file that it may encode, and all of it that is no data."""
+        if reading == Reading.UNREADABLE:
+            raise Unreadable(f"{self.location()} is a prompt that is not text")
+        self.screen_file(text, reading == Reading.FILE)
+        if reading == Reading.SKIP or reading == Reading.FILE:
+            return 0
+        if reading != Reading.PROSE:
+            if is_data(text):
+                return 0
+            if (found := quoted_data(text)) is not None:
+                for _, _, value in found:
+                    self.screen_file(value, False)
+                text = blanked(text, found)
+        return self.screen_text(text, reading)
+
+    cdef int screen_file(self, str value, bint is_file) except -1:
+        self.count_work(WORK_FOR_A_VALUE)
+        if (text := attached_text(value, is_file)) is None:
+            return 0
+        if self.file_depth == MAX_FILE_DEPTH:
+            raise Unreadable(f"files are nested more than {MAX_FILE_DEPTH} deep")
+        self.file_depth += 1
+        self.screen(text, Reading.JSON_PROSE)
+        self.file_depth -= 1
+        return 0
+
+    cdef int screen_text(self, str text, Reading reading) except -1:
         cdef bint prose = reading == Reading.TEXT or reading == Reading.PROSE
-        cdef Unescaper unescaper
+        cdef bint is_hidden
+        cdef Unescaped unescaped
         cdef Tally tally
         for tally in self.word_tallies:
             if tally.is_full:
                 continue
+            is_hidden = False
             if not reads_the_same(text, prose, tally.probe.splits_tokens):
-                unescaper = new_unescaper(prose, tally.probe.splits_tokens)
-                self.ask(tally, unescaper.feed(text))
-                if reading == Reading.JSON and not unescaper.malformed:
-                    continue
-            self.ask(tally, text)
+                for unescaped in readings_of(text, prose, tally.probe.splits_tokens):
+                    self.ask(tally, unescaped.text)
+                    is_hidden |= reading == Reading.JSON and unescaped.is_json
+            if not is_hidden:
+                self.ask(tally, text)
         return 0
 
     cdef int ask(self, Tally tally, str text) except -1:
         if tally.is_full:
             return 0
+        self.count_work(len(text))
         try:
             if tally.probe.surveys:
                 if (survey := tally.probe.guard._survey(text)) is not None:
@@ -222,6 +299,6 @@ cdef class BodyWalker:
             if step.key == NULL:
                 pieces.append(f"[{step.position}]")
             else:
-                key = str(<object>step.key)
-                pieces.append("." + key if not step.private and match_field_name(key) else ".*")
+                key = <object>step.key
+                pieces.append(f".{key}" if not step.private and is_field_name(key) else ".*")
         return "".join(pieces).removeprefix(".") or "body"

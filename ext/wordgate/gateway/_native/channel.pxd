@@ -1,8 +1,15 @@
 from libc.stdint cimport int64_t, uint64_t
 
-from wordgate.gateway._native.json_text cimport Unescaper
+from wordgate.gateway._native.escapes cimport Unescaper
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Order
+
+
+cdef enum Repeat:
+    # What becomes of a string that equals every earlier one of its channel.
+    AS_TEXT  # it is joined and held as any other: `ha` and `ha` may spell an entry
+    UNHELD  # it is joined, but holds nothing up
+    IGNORED  # it is not joined to its own copy
 
 
 cdef class Tap:
@@ -11,18 +18,24 @@ cdef class Tap:
     cdef object stream
     cdef object feed_stream
     cdef Unescaper unescaper
+    cdef Tap leader  # while this tap sleeps, the one that reads the same text
     cdef int64_t fed
     cdef int64_t released
     cdef object holds
 
+    cdef int open(self) except -1
     cdef int feed(self, str text, int64_t event_number) except -1
     cdef int hold(self, int64_t event_number) except -1
+    cdef bint objects_if_closed(self) except -1
     cdef int judge_as_closed(self) except -1
     cdef int record(self, object error) except -1
 
 
 cdef class Channel:
-    cdef list taps
+    cdef list taps  # those that are awake
+    cdef list sleepers
+    cdef list backlog  # the fragments that the sleepers have not read
+    cdef Py_ssize_t backlog_size
     cdef str location
     cdef object choice
     cdef object item
@@ -31,13 +44,27 @@ cdef class Channel:
     cdef bint judges_tone
     cdef bint has_words
     cdef bint is_open
+    cdef bint is_listed  # among its walker's open channels
+    cdef Channel across_items  # gets the same fragments, and those of the choice's other items
+    cdef bint awaits_boundary  # silence did not free it, since its text ends in a whole word
     cdef int64_t last_event
+    cdef double last_time
+    cdef str constant  # the string that all its fragments have been, if there is one
+    cdef Py_ssize_t copies
+    cdef Repeat repeat
     cdef object part
     cdef uint64_t part_digest
 
-    cdef int add_tap(self, Tally tally, Unescaper unescaper) except -1
+    cdef Tap add_tap(self, Tally tally, Unescaper unescaper, Tap leader)
+    cdef int add_word_taps(self, Tally tally, bint prose) except -1
+    cdef Repeat classify(self, str text) except *
+    cdef Repeat classify_constant(self) except *
     cdef int enter_part(self, object part) except -1
     cdef int feed(self, str text, int64_t event_number) except -1
+    cdef int catch_up(self) except -1
+    cdef int wake(self) except -1
+    cdef bint is_mid_word(self) except -1
+    cdef int give_way(self) except -1
     cdef int finish(self) except -1
     cdef int64_t first_held(self, int64_t limit) except -1
 

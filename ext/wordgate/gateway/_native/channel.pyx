@@ -4,12 +4,19 @@ from collections import deque
 
 from wordgate.errors import ValidationError
 from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.pacing import pause
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from wordgate.gateway._native.json_text cimport Unescaper
+from wordgate.gateway._native.escapes cimport Unescaper, has_backslash_or_surrogate, new_unescaper
 from wordgate.gateway._native.probe cimport Tally
+
+cdef enum:
+    LONGEST_PIECE = 1 << 15  # a guard's stream keeps the GIL while it reads one
+    LONGEST_BACKLOG = 4096
+    LONGEST_CONSTANT = 256
+    JOINED_COPIES = 8
 
 cdef uint64_t FNV_PRIME = 0x100000001B3
 
@@ -21,6 +28,13 @@ cdef class Tap:
     `holds` has a pair for each event whose text is not all released, oldest first: how many
     characters must be released to free the event, and the event's number.
     """
+
+    cdef int open(self) except -1:
+        guard = self.tally.probe.guard
+        self.stream = guard._survey_stream() if self.tally.probe.surveys else guard.stream()
+        self.feed_stream = self.stream.feed
+        self.holds = deque()
+        return 0
 
     cdef int feed(self, str text, int64_t event_number) except -1:
         try:
@@ -48,6 +62,13 @@ cdef class Tap:
             self.holds.append((needed, event_number))
         return 0
 
+    cdef bint objects_if_closed(self) except -1:
+        if self.tally.is_full:
+            return False
+        if self.tally.probe.surveys:
+            return self.stream.survey_if_closed() is not None
+        return self.stream.blocks_if_closed()
+
     cdef int judge_as_closed(self) except -1:
         try:
             if not self.tally.probe.surveys:
@@ -69,19 +90,55 @@ cdef class Tap:
 
 @cython.final
 cdef class Channel:
-    """The taps on one text. A fragment opens the channel, and `finish` closes it until the next."""
+    """The taps on one text. A fragment opens the channel, and `finish` closes it until the next.
 
-    cdef int add_tap(self, Tally tally, Unescaper unescaper) except -1:
+    Most texts have no escape, so a tap that resolves escapes sleeps until one may have begun.
+    """
+
+    cdef Tap add_tap(self, Tally tally, Unescaper unescaper, Tap leader):
         cdef Tap tap = Tap.__new__(Tap)
-        guard = tally.probe.guard
         tap.tally = tally
         tap.location = self.location
-        tap.stream = guard._survey_stream() if tally.probe.surveys else guard.stream()
-        tap.feed_stream = tap.stream.feed
         tap.unescaper = unescaper
-        tap.holds = deque()
-        self.taps.append(tap)
+        tap.leader = leader
+        if leader is None:
+            tap.open()
+        (self.taps if leader is None else self.sleepers).append(tap)
+        return tap
+
+    cdef int add_word_taps(self, Tally tally, bint prose) except -1:
+        """One for each reading that a whole text would get."""
+        cdef bint splits = tally.probe.splits_tokens
+        cdef Tap as_written = self.add_tap(tally, None, None) if prose else None
+        cdef Tap leader = None if splits else as_written
+        cdef Tap plain = self.add_tap(tally, new_unescaper(prose, splits, False), leader)
+        self.add_tap(tally, new_unescaper(prose, splits, True), leader or plain)
         return 0
+
+    cdef Repeat classify(self, str text) except *:
+        """Tell a value that every event repeats from a piece of a text."""
+        self.copies += 1
+        if self.copies == 1:
+            self.constant = text if len(text) <= LONGEST_CONSTANT else None
+        elif self.constant is None or text != self.constant:
+            self.constant = None
+        else:
+            if self.copies == 2:
+                self.repeat = self.classify_constant()
+            return IGNORED if self.repeat == UNHELD and self.copies > JOINED_COPIES else self.repeat
+        return AS_TEXT
+
+    cdef Repeat classify_constant(self) except *:
+        """A match that is no longer than the value is an accident of joining it to itself."""
+        cdef Repeat repeat = UNHELD
+        cdef Tap tap
+        for tap in self.taps:
+            for copies in range(2, JOINED_COPIES + 1):
+                if (match := tap.tally.probe.first_match(self.constant * copies)) is not None:
+                    if match[1] is None or len(match[1]) > len(self.constant):
+                        return AS_TEXT
+                    repeat = IGNORED
+        return repeat
 
     cdef int enter_part(self, object part) except -1:
         if part == self.part:
@@ -95,11 +152,64 @@ cdef class Channel:
 
     cdef int feed(self, str text, int64_t event_number) except -1:
         cdef Tap tap
-        self.is_open = True
+        cdef Py_ssize_t start = 0
+        if len(text) > LONGEST_PIECE:
+            while start < len(text):
+                self.feed(text[start:start + LONGEST_PIECE], event_number)
+                start += LONGEST_PIECE
+                pause()
+            return 0
+        self.is_open, self.awaits_boundary = True, False
         self.has_words = self.has_words or not text.isspace()
+        if self.sleepers and has_backslash_or_surrogate(text):
+            self.wake()
+        elif self.sleepers:
+            if self.backlog_size > LONGEST_BACKLOG:
+                self.catch_up()
+            self.backlog.append(text)
+            self.backlog_size += len(text)
         for tap in self.taps:
             if not tap.tally.is_full:
                 tap.feed(text, event_number)
+        return 0
+
+    cdef int catch_up(self) except -1:
+        """The sleepers read what their leaders have read, and so hold back the same events."""
+        cdef str text = "".join(self.backlog)
+        cdef Tap tap
+        for tap in self.sleepers:
+            if tap.stream is None:
+                tap.open()
+            if not tap.tally.is_full:
+                tap.feed(text, 0)
+            tap.holds = tap.leader.holds.copy()
+        self.backlog.clear()
+        self.backlog_size = 0
+        return 0
+
+    cdef int wake(self) except -1:
+        self.catch_up()
+        self.taps += self.sleepers
+        self.sleepers.clear()
+        return 0
+
+    cdef bint is_mid_word(self) except -1:
+        cdef Tap tap
+        for tap in self.taps:
+            if tap.fed > tap.released:
+                return True
+        return False
+
+    cdef int give_way(self) except -1:
+        """Free the events that hold the mere beginning of a word. A whole word stays held."""
+        cdef Tap tap
+        for tap in self.taps:
+            if tap.objects_if_closed():
+                self.awaits_boundary = True
+                return 0
+        self.is_open = False
+        for tap in self.taps:
+            tap.holds.clear()
         return 0
 
     cdef int finish(self) except -1:

@@ -4,23 +4,34 @@ Events leave whole and in order, and none leaves while a blocking guard still ho
 character of its text.
 """
 
+from time import monotonic
+
 from wordgate.gateway.errors import Unreadable
 
-from libc.stdint cimport INT64_MAX, int64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from wordgate.gateway._native.body_walk cimport BodyWalker
-from wordgate.gateway._native.channel cimport Channel, digest
+from wordgate.gateway._native.body_walk cimport BodyWalker, Step
+from wordgate.gateway._native.channel cimport Channel, Repeat, digest
+from wordgate.gateway._native.data cimport is_data
 from wordgate.gateway._native.event_queue cimport EventQueue
-from wordgate.gateway._native.json_text cimport new_unescaper
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
 
 cdef enum:
     MAX_CHANNELS = 1024
     MAX_MINOR_CHANNELS = 2 * MAX_CHANNELS
+    MAX_GUESSED_CHANNELS = 4096  # past this, the half that has been silent longest is forgotten
+    MAX_POSITIONS = 64  # the elements of an array that each have a guessed channel of their own
     MAX_LABEL_LENGTH = 256
-    SILENT_EVENTS = 8  # a guessed channel that misses this many events gives way to any other
+    SILENT_EVENTS = 8  # a guessed channel that misses this many events gives way
     MEMBER_SIZE = 16  # about what a key, its punctuation and a number take as JSON
+
+SILENT_SECONDS = 1.0  # a guessed channel gives way after so long, too
+
+
+cdef inline uint64_t mix(uint64_t so_far, Py_hash_t value) noexcept:
+    so_far = (so_far + <uint64_t>value + 1) * <uint64_t>0x9E3779B97F4A7C15
+    return so_far ^ so_far >> 32
 
 
 cdef object checked_label(label):
@@ -38,6 +49,7 @@ cdef class EventWalker(BodyWalker):
     cdef readonly bint keeps_alive
     cdef readonly int64_t walked_size  # about what the current event's values take as JSON
     cdef dict channels
+    cdef dict guessed_channels
     cdef list open_channels
     cdef Py_ssize_t minor_count
     cdef list effects
@@ -48,6 +60,7 @@ cdef class EventWalker(BodyWalker):
     def __init__(self, tuple probes not None, frozenset skip_fields not None, int64_t queue_limit):
         BodyWalker.__init__(self, probes, skip_fields, False)
         self.channels = {}
+        self.guessed_channels = {}
         self.open_channels = []
         self.effects = []
         self.choice = self.item = self.part = 0
@@ -58,15 +71,21 @@ cdef class EventWalker(BodyWalker):
 
         They are safe only if `hits` holds nothing that blocks.
         """
-        cdef int64_t first_held = INT64_MAX
-        cdef Channel channel
         if self.effects:
             for effect, choice, item, order in self.effects:
                 self.apply(effect, choice, item, order)
             self.effects.clear()
+        if self.guessed_channels:
+            self.free_silent(self.event_count - SILENT_EVENTS, 0)
         self.event_count += 1
         self.keeps_alive = False
         self.walked_size = 0
+        return self.queue_event(event, size)
+
+    cpdef list queue_event(self, event, int64_t size):
+        """As `end_event`, for an event that carries nothing and so does not count as one."""
+        cdef int64_t first_held = INT64_MAX
+        cdef Channel channel
         for channel in self.open_channels:
             first_held = channel.first_held(first_held)
         return self.queue.advance(event, size, first_held)
@@ -74,6 +93,42 @@ cdef class EventWalker(BodyWalker):
     def finish_channels(self):
         """Have the current event end the reply's text."""
         self.schedule(Effect.FINISH_ALL)
+
+    @property
+    def deadline(self):
+        """When silence will next free an event, by `time.monotonic`. None if it will not."""
+        cdef Channel channel
+        earliest = None
+        for channel in self.open_channels:
+            if channel.guessed and not channel.awaits_boundary:
+                if channel.first_held(INT64_MAX) < INT64_MAX:
+                    earliest = min(channel.last_time, earliest or channel.last_time)
+        return None if earliest is None else earliest + SILENT_SECONDS
+
+    def pass_time(self, double now):
+        """Have the channels that are silent at `now` give way. Call `queue_event` next."""
+        self.free_silent(-1, now)
+
+    cdef int free_silent(self, int64_t last_event, double now) except -1:
+        cdef Channel channel
+        cdef double patience = SILENT_SECONDS
+        cdef bint any_closed = False
+        for channel in self.open_channels:
+            if channel.guessed and not channel.awaits_boundary:
+                if channel.last_event <= last_event or channel.last_time + patience <= now:
+                    channel.give_way()
+            any_closed |= not channel.is_open
+        return self.drop_closed() if any_closed else 0
+
+    cdef int drop_closed(self) except -1:
+        cdef Channel channel
+        cdef list still_open = []
+        for channel in self.open_channels:
+            channel.is_listed = channel.is_open
+            if channel.is_open:
+                still_open.append(channel)
+        self.open_channels = still_open
+        return 0
 
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1:
         choice, item, part = self.choice, self.item, self.part
@@ -94,11 +149,19 @@ cdef class EventWalker(BodyWalker):
             return 0
         self.walked_size += len(text)
         self.schedule(shape.effect)
-        if shape.fragment is None or shape.fragment.alone:
-            BodyWalker.visit_string(self, text, shape)
-        if shape.fragment is not None and not self.is_exempt(text, shape):
-            self.visit_fragment(text, shape)
-        return 0
+        if shape.fragment is None or shape.reading == Reading.TEXT and is_data(text):
+            return BodyWalker.visit_string(self, text, shape)
+        if self.is_exempt(text, shape):
+            return 0
+        if shape.fragment.alone:
+            self.screen(text, shape.reading)
+        self.count_work(len(text) + MEMBER_SIZE)
+        if shape.visible and self.tone_tallies:
+            if not shape.fragment.repeats or self.find_channel(shape).part != self.part:
+                self.feed(self.find_tone_channel(), text)
+        if shape.fragment.guessed:
+            return self.visit_guess(text, shape)
+        return self.visit_fragment(text, shape)
 
     cdef int visit_fragment(self, str text, Shape shape) except -1:
         cdef Fragment fragment = shape.fragment
@@ -110,11 +173,67 @@ cdef class EventWalker(BodyWalker):
         channel.enter_part(self.part)
         channel.part_digest = digest(channel.part_digest, text)
         self.feed(channel, text)
-        if shape.visible and self.tone_tallies:
-            self.feed(self.find_tone_channel(), text)
+        if fragment.spans_items:
+            if channel.across_items is None:
+                channel.across_items = self.find_channel_across_items(shape)
+            self.feed(channel.across_items, text)
         if not fragment.minor:
             self.finish_earlier_channels(fragment.order)
         return 0
+
+    cdef int visit_guess(self, str text, Shape shape) except -1:
+        """A client may join the strings at one position of an array, or all those in the array."""
+        cdef uint64_t exact = self.place(True), loose = self.place(False)
+        cdef Channel channel = self.find_guessed_channel(exact, shape)
+        cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
+        self.feed_guess(channel, text, repeat)
+        if loose != exact:
+            self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat)
+        return 0
+
+    cdef int feed_guess(self, Channel channel, str text, Repeat repeat) except -1:
+        if repeat != Repeat.IGNORED:
+            self.feed(channel, text)
+            channel.last_time = monotonic()
+        if repeat != Repeat.AS_TEXT and channel.is_open:
+            channel.give_way()
+        return 0
+
+    cdef uint64_t place(self, bint by_position) except? 0:
+        """A fingerprint of the keys and indexes that lead to the current value."""
+        cdef uint64_t place = mix(mix(mix(0, hash(self.choice)), hash(self.item)), hash(self.part))
+        cdef Step* step
+        cdef int level
+        for level in range(self.depth):
+            step = &self.trail[level]
+            if step.key != NULL:
+                place = mix(mix(place, step.label), hash(<object>step.key))
+            elif by_position and not (level + 1 < self.depth and step[1].has_label):
+                place = mix(place, min(step.position, MAX_POSITIONS))
+        return place
+
+    cdef Channel find_guessed_channel(self, uint64_t place, Shape shape):
+        cdef Channel channel = self.guessed_channels.get(place)
+        if channel is None:
+            if len(self.guessed_channels) == MAX_GUESSED_CHANNELS:
+                self.forget_guesses()
+            channel = self.guessed_channels[place] = self.new_channel(self.item, Order.ASIDE)
+            channel.guessed = True
+            for tally in self.word_tallies:
+                channel.add_word_taps(tally, True)
+        return channel
+
+    cdef int forget_guesses(self) except -1:
+        """A long feed may bring new keys for ever. What may have begun a word is kept longest."""
+        cdef Channel channel
+        cdef list ranked = []
+        for place, channel in self.guessed_channels.items():
+            ranked.append((channel.is_mid_word(), channel.last_event, len(ranked), place))
+        ranked.sort()
+        for _, _, _, place in ranked[:MAX_GUESSED_CHANNELS // 2]:
+            channel = self.guessed_channels.pop(place)
+            channel.finish()
+        return self.drop_closed()
 
     cdef int finish_earlier_channels(self, Order order) except -1:
         cdef Channel channel
@@ -128,8 +247,7 @@ cdef class EventWalker(BodyWalker):
 
         It does not if the same event has text for `channel`: some servers write both at once.
         """
-        cdef int64_t silence = self.event_count - channel.last_event
-        return (channel.order < order and silence) or (channel.guessed and silence >= SILENT_EVENTS)
+        return channel.order < order and channel.last_event != self.event_count
 
     cdef Channel find_channel(self, Shape shape):
         cdef Fragment fragment = shape.fragment
@@ -142,11 +260,17 @@ cdef class EventWalker(BodyWalker):
         channel = self.channels.get(key)
         if channel is None:
             channel = self.add_channel(key, item, fragment.order, fragment.minor)
-            channel.guessed = fragment.guessed
             for tally in self.word_tallies:
-                if prose:
-                    channel.add_tap(tally, None)
-                channel.add_tap(tally, new_unescaper(prose, tally.probe.splits_tokens))
+                channel.add_word_taps(tally, prose)
+        return channel
+
+    cdef Channel find_channel_across_items(self, Shape shape):
+        key = (self.choice, shape.fragment.channel)
+        cdef Channel channel = self.channels.get(key)
+        if channel is None:
+            channel = self.add_channel(key, None, shape.fragment.order, True)
+            for tally in self.word_tallies:
+                channel.add_word_taps(tally, True)
         return channel
 
     cdef Channel find_tone_channel(self):
@@ -156,11 +280,11 @@ cdef class EventWalker(BodyWalker):
             channel = self.add_channel((self.choice,), None, Order.ARGUMENTS, True)
             channel.judges_tone = True
             for tally in self.tone_tallies:
-                channel.add_tap(tally, None)
+                channel.add_tap(tally, None, None)
         return channel
 
     cdef Channel add_channel(self, tuple key, item, Order order, bint minor):
-        cdef Channel channel = Channel.__new__(Channel)
+        cdef Channel channel = self.new_channel(item, order)
         self.channels[key] = channel
         self.minor_count += minor
         if (
@@ -168,7 +292,11 @@ cdef class EventWalker(BodyWalker):
             or self.minor_count > MAX_MINOR_CHANNELS
         ):
             raise Unreadable(f"the stream has more than {MAX_CHANNELS} channels")
-        channel.taps = []
+        return channel
+
+    cdef Channel new_channel(self, item, Order order):
+        cdef Channel channel = Channel.__new__(Channel)
+        channel.taps, channel.sleepers, channel.backlog = [], [], []
         channel.location = self.location()
         channel.choice = self.choice
         channel.item = item
@@ -183,7 +311,8 @@ cdef class EventWalker(BodyWalker):
         return None
 
     cdef int feed(self, Channel channel, str text) except -1:
-        if not channel.is_open:
+        if not channel.is_listed:
+            channel.is_listed = True
             self.open_channels.append(channel)
         channel.last_event = self.event_count
         return channel.feed(text, self.queue.next_number)
@@ -198,15 +327,14 @@ cdef class EventWalker(BodyWalker):
 
     cdef int apply(self, Effect effect, choice, item, Order order) except -1:
         cdef Channel channel
-        cdef list still_open = []
         for channel in self.open_channels:
+            # Some servers mark every chunk as the last, so none ends the text that it carries.
+            if channel.last_event == self.event_count:
+                continue
             if effect == Effect.FINISH_ALL or channel.choice == choice and (
                 effect == Effect.FINISH_CHOICE
                 or (effect == Effect.FINISH_ITEM and channel.item == item)
                 or (effect == Effect.FINISH_EARLIER and self.gives_way(channel, order))
             ):
                 channel.finish()
-            if channel.is_open:
-                still_open.append(channel)
-        self.open_channels = still_open
-        return 0
+        return self.drop_closed()

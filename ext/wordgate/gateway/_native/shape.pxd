@@ -1,10 +1,12 @@
 cpdef enum Reading:
     # How a string is put to the guards.
     SKIP  # not at all: it is opaque data or a protocol word
-    TEXT  # as PROSE, unless it is wholly a base64 data URI
-    PROSE  # as it stands, and again with JSON's escapes resolved
+    TEXT  # as PROSE, less what is encoded data: all of it, or a quoted string in it
+    PROSE  # as it stands, and again with its escapes resolved
     JSON  # with the escapes resolved, and as it stands only if it proves not to be JSON
     JSON_PROSE  # as JSON, and always as it stands too: a message whose text is a tool's result
+    FILE  # it is a file in base64, which is decoded and screened if it is text
+    UNREADABLE  # it stands for a prompt that cannot be read
 
 
 cpdef enum Numbers:
@@ -55,6 +57,8 @@ cdef class Fragment:
     cdef bint alone
     cdef bint repeats
     cdef bint minor
+    cdef bint spans_items
+    cdef bint is_value
 
 
 cdef class Shape:
@@ -66,6 +70,8 @@ cdef class Shape:
     cdef bint user_keys
     cdef tuple tags
     cdef dict variants
+    cdef dict signature
+    cdef Shape otherwise
     cdef Join joins
     cdef bint is_choice
     cdef bint visible
@@ -75,4 +81,8 @@ cdef class Shape:
     cdef str choice
     cdef str item
     cdef str part
+    cdef str index
     cdef Effect effect
+
+
+cdef bint is_field_name(object key) except -1

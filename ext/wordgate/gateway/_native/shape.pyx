@@ -1,5 +1,12 @@
 """The vocabulary in which wordgate.gateway.routes describes each API's JSON."""
 
+cdef set FIELD_NAMES = set()
+
+
+cdef bint is_field_name(object key) except -1:
+    """Whether some table names `key`. Any other key may be the user's text."""
+    return key in FIELD_NAMES
+
 
 cdef class Join:
     """How the elements of an array make up longer texts, one for each kind of element.
@@ -30,11 +37,14 @@ cdef class Fragment:
     channel  the channel's name; by default the field's
     order    when the model writes this text, among the others
     extent   how much of the reply shares the channel
-    guessed  no protocol says when it ends, so it is finished once it has fallen silent
+    guessed  no protocol says what it is: its channel is its place in the event, unless it has a
+             name, and it gives way once it has fallen silent
     alone    the strings may be whole texts rather than pieces, so each is screened alone too
     repeats  the string restates a whole part that its channel may already have carried
     minor    it runs beside another channel, as logprobs' tokens do beside the answer, so its
              text finishes no other channel
+    spans_items  a client also joins it across the items of its choice
+    is_value  it may be a value, such as an id, that every event repeats
     """
 
     def __init__(
@@ -47,6 +57,8 @@ cdef class Fragment:
         bint alone=False,
         bint repeats=False,
         bint minor=False,
+        bint spans_items=False,
+        bint is_value=False,
     ):
         self.channel = channel
         self.order = order
@@ -55,6 +67,8 @@ cdef class Fragment:
         self.alone = alone
         self.repeats = repeats
         self.minor = minor
+        self.spans_items = spans_items
+        self.is_value = is_value
 
 
 cdef class Shape:
@@ -71,11 +85,15 @@ cdef class Shape:
         recursive         all other fields have this same shape
         user_keys         the other keys were chosen by the user, and are screened
         tags, variants    the value of one of the fields `tags` picks another shape
-        is_choice         it is one of a reply's alternative answers
+        signature         fields, each with its type or the start of its text. An object that has
+                          none is not of this protocol: it has the shape `otherwise`, or else
+                          nothing in it is skipped.
+        is_choice         it is one of a reply's alternative answers; its visible texts are joined
         original          the field whose text its descendants may copy
         choice, item, part
                           in a stream, the fields that number the choice, its output item and
                           the item's part
+        index             in a stream, the field that keeps guessed channels apart, if it is there
     For an array:
         joins             the texts of its elements are screened joined
     In a stream, `effect` follows an object or a string that is not empty.
@@ -93,6 +111,8 @@ cdef class Shape:
         bint user_keys=False,
         tuple tags=(),
         dict variants=None,
+        dict signature=None,
+        Shape otherwise=None,
         Join joins=None,
         bint is_choice=False,
         bint visible=False,
@@ -102,6 +122,7 @@ cdef class Shape:
         str choice=None,
         str item=None,
         str part=None,
+        str index=None,
         Effect effect=Effect.NONE,
     ):
         if variants is not None and not tags:
@@ -110,10 +131,13 @@ cdef class Shape:
         self.known = known
         self.numbers = numbers
         self.fields = {} if fields is None else fields
+        FIELD_NAMES.update(self.fields)
         self.rest = self if recursive else rest
         self.user_keys = user_keys
         self.tags = tags
         self.variants = variants
+        self.signature = signature
+        self.otherwise = otherwise
         self.joins = joins
         self.is_choice = is_choice
         self.visible = visible
@@ -123,4 +147,5 @@ cdef class Shape:
         self.choice = choice
         self.item = item
         self.part = part
+        self.index = index
         self.effect = effect

@@ -13,7 +13,7 @@ cdef bytes BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 @cython.no_gc
 cdef class Event:
-    """`notes` are the comments and the lines of unknown fields. What is absent is None."""
+    """`notes` are the comments and all other lines that hold text. What is absent is None."""
 
     cdef readonly bytes raw
     cdef readonly str name
@@ -61,6 +61,12 @@ cpdef str decode(bytes line):
         raise Unreadable("an event is not UTF-8") from None
 
 
+cdef bint is_count(bytes line) except -1:
+    """Whether `line` sets `id` or `retry` to a number."""
+    field, _, value = line.partition(b":")
+    return field in (b"id", b"retry") and value.strip().isdigit()
+
+
 cdef Event parse_event(bytes raw, bint is_first):
     cdef Event event = Event.__new__(Event)
     cdef const char* data = raw
@@ -81,7 +87,7 @@ cdef Event parse_event(bytes raw, bint is_first):
                 data_lines.append(value)
         elif event.name is None and (value := field_value(data + start, size, b"event")):
             event.name = decode(value)
-        elif not raw.startswith((b"id:", b"retry:"), start):
+        elif not is_count(data[start:start + size]):
             if event.notes is None:
                 event.notes = []
             event.notes.append(decode(data[start:start + size]))

@@ -7,6 +7,7 @@ TOO_DEEP: str
 
 @disjoint_base
 class BodyWalker:
+    screens_keys: bool
     @property
     def hits(self) -> list[Hit]: ...
     def __init__(

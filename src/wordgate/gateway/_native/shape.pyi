@@ -1,6 +1,9 @@
+from collections.abc import Mapping
 from enum import IntEnum
 
 from typing_extensions import disjoint_base
+
+__pyx_capi__: dict[str, object]
 
 class Reading(IntEnum):
     SKIP = 0
@@ -8,6 +11,8 @@ class Reading(IntEnum):
     PROSE = 2
     JSON = 3
     JSON_PROSE = 4
+    FILE = 5
+    UNREADABLE = 6
 
 class Numbers(IntEnum):
     IGNORE = 0
@@ -51,6 +56,8 @@ class Fragment:
         alone: bool = False,
         repeats: bool = False,
         minor: bool = False,
+        spans_items: bool = False,
+        is_value: bool = False,
     ) -> None: ...
 
 @disjoint_base
@@ -68,7 +75,9 @@ class Shape:
         recursive: bool = False,
         user_keys: bool = False,
         tags: tuple[str, ...] = ...,
-        variants: dict[str, Shape] | None = None,
+        variants: dict[str, Shape] | dict[bool, Shape] | None = None,
+        signature: Mapping[str, str | type | tuple[type, ...]] | None = None,
+        otherwise: Shape | None = None,
         joins: Join | None = None,
         is_choice: bool = False,
         visible: bool = False,
@@ -78,5 +87,6 @@ class Shape:
         choice: str | None = None,
         item: str | None = None,
         part: str | None = None,
+        index: str | None = None,
         effect: Effect = ...,
     ) -> None: ...

@@ -1,11 +1,12 @@
 """GuardMiddleware: a Policy in front of any ASGI app."""
 
 import logging
+from contextlib import suppress
 
 from wordgate.gateway.http.headers import Headers
 from wordgate.gateway.http.messages import App, Receive, Scope, Send, send_rejection, url_path
-from wordgate.gateway.http.relay import ClientLeft, ReplyRelay, RequestRelay
-from wordgate.gateway.http.request import refuse_websocket
+from wordgate.gateway.http.relay import FILE_MESSAGES, ClientLeft, ReplyRelay, RequestRelay
+from wordgate.gateway.http.request import check_query, refuse_websocket
 from wordgate.gateway.policy import Checkpoints, Policy
 from wordgate.gateway.rejection import Rejection
 
@@ -13,16 +14,12 @@ logger = logging.getLogger("wordgate")
 
 _POLICY_VIOLATION = 1008
 # Each of these would let an app send part of its reply around the relay.
-_BYPASSING_EXTENSIONS = (
-    "http.response.pathsend",
-    "http.response.zerocopysend",
-    "http.response.trailers",
-)
+_BYPASSING_EXTENSIONS = (*FILE_MESSAGES, "http.response.trailers")
 
 
 class GuardMiddleware:
-    """Screens the known API routes and the rules' `paths`; elsewhere, only JSON requests and
-    their replies. With `every_path`, all routes are screened as an API's.
+    """Screens the known API routes and the rules' `paths`; elsewhere, JSON requests, their
+    replies, and every stream of events. With `every_path`, all routes are screened as an API's.
 
     Assigning to `policy` takes effect from the next request. Add CORS middleware after this one,
     so that it is outermost and rejections get its headers.
@@ -38,7 +35,7 @@ class GuardMiddleware:
             "screening every path"
             if every_path
             else "screening the known API routes and the rules' paths;"
-            " elsewhere, JSON requests and their replies"
+            " elsewhere, JSON requests, their replies and event streams"
         )
         for line in policy.config.describe():
             logger.info("%s", line)
@@ -51,7 +48,7 @@ class GuardMiddleware:
         is_api = self._every_path or checkpoints.is_api
         if scope["type"] == "http":
             await self._screen_http(checkpoints, is_api, scope, receive, send)
-        elif is_api and (rejection := refuse_websocket(checkpoints.request)):
+        elif is_api and (rejection := refuse_websocket(checkpoints)):
             await _deny_websocket(rejection, scope, receive, send)
         else:
             await self.app(scope, receive, send)
@@ -64,25 +61,47 @@ class GuardMiddleware:
         scope["headers"] = headers.raw
         request = RequestRelay(headers, receive)
         has_rules = bool(checkpoints.request.rules or checkpoints.response.rules)
+        wants_events = "text/event-stream" in headers.get(b"accept")
+        rejection = None
         try:
             is_screened = is_api or (has_rules and await request.is_json())
-            rejection = await request.check(checkpoints.request) if is_screened else None
+            if is_screened and "websocket" in headers.get(b"upgrade"):
+                rejection = refuse_websocket(checkpoints)
+            if rejection is None and wants_events and scope.get("query_string"):
+                rejection = check_query(checkpoints.request, scope["query_string"])
+            if rejection is None and is_screened:
+                rejection = await request.check(checkpoints.request)
         except ClientLeft:
             return
         if rejection is not None:
             await send_rejection(send, rejection)
             return
-        if not (is_screened and checkpoints.response.rules):
+        if not checkpoints.response.rules:
             await self.app(scope, request.receive, send)
             return
-        _ask_for_plain_reply(scope, headers)
-        relay = ReplyRelay(checkpoints.response, send, is_api=is_api)
+        if is_screened or wants_events:
+            _ask_for_plain_reply(scope, headers)
+        relay = ReplyRelay(checkpoints.response, send, is_api=is_api, streams_only=not is_screened)
         try:
             await self.app(scope, request.receive, relay.send)
         except Exception:
             # Frameworks wrap the relay's ReplyStopped in exceptions of their own.
             if not relay.interrupted:
                 raise
+        finally:
+            relay.close()
+        if relay.is_cut_short and "app" in scope:
+            await _break_off(send)
+
+
+async def _break_off(send: Send) -> None:
+    """A server drops the connection of a reply that is left unfinished.
+
+    Starlette's `@app.middleware("http")` would finish it for us, even after an exception. Only a
+    message that it does not know stops it. A server refuses that message, which does no harm.
+    """
+    with suppress(Exception):
+        await send({"type": "http.response.abort", "body": b"", "more_body": True})
 
 
 def _ask_for_plain_reply(scope: Scope, headers: Headers) -> None:

@@ -6,22 +6,25 @@ event, and as much again for the events that it holds back.
 
 from collections.abc import Callable
 from dataclasses import replace
+from time import monotonic
 from typing import NamedTuple
 
+from wordgate.gateway._native.data import file_text
+from wordgate.gateway._native.event_walk import SILENT_SECONDS
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.http.headers import Headers, RawHeaders
-from wordgate.gateway.http.sniffing import reply_opening
-from wordgate.gateway.parsing import MAX_RESPONSE_VALUES, parse_json
+from wordgate.gateway.http.sniffing import SAMPLE_BYTES
+from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import ERROR_REPLY
-from wordgate.gateway.routes.common import PROSE
-from wordgate.gateway.routes.route import Syntax
-from wordgate.gateway.streams import StreamScreen, TextScreen, open_screen
+from wordgate.gateway.streams import StreamScreen
 
-_JSON_LINES = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json")
+_JSON_LINES = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json", "json-seq")
 _MEDIA = ("audio/", "image/", "video/")
+_STREAMS = (Syntax.SERVER_SENT_EVENTS, Syntax.JSON_LINES, Syntax.JSON_ARRAY)
 _ABOUT_THE_BODY = (
     *(b"content-" + name for name in b"length type encoding disposition range digest".split()),
     *b"transfer-encoding etag last-modified digest repr-digest trailer".split(),
@@ -40,20 +43,28 @@ class ReplyScreen:
     After each call send `head`, if it has just been set, then the bytes that were returned, and
     end the reply if it is `complete`. Once `stopped` is set, cancel the reply's source, and drop
     the connection unless the reply is `complete`. With no blocking rule, ignore all this and send
-    the reply as it comes. `is_api` makes a reply that cannot be read an error.
+    the reply as it comes. If nothing has arrived by `deadline`, call `wake` in place of `feed`.
+
+    `is_api` makes a reply that cannot be read an error. With `streams_only`, any reply but a
+    stream of events passes.
     """
 
-    def __init__(self, checkpoint: Checkpoint, *, is_api: bool) -> None:
+    def __init__(self, checkpoint: Checkpoint, *, is_api: bool, streams_only: bool = False) -> None:
         self.head: Head | None = None
         self.complete = False
         self.stopped = False
+        self.passes = False
+        """The rest of the reply will not be read."""
         self._checkpoint = checkpoint
         self._is_api = is_api
+        self._streams_only = streams_only
         self._status = 0
         self._headers = Headers([])
         self._buffer = bytearray()
         self._safe = b""
-        self._screen: StreamScreen
+        self._sniffer: Sniffer
+        self._sniff_deadline: float | None = None
+        self._screen: StreamScreen | None = None
         self._on_body: Callable[[bytes, bool], None] = self._sniff
 
     def begin(self, status: int, headers: Headers) -> None:
@@ -66,51 +77,107 @@ class ReplyScreen:
         safe, self._safe = self._safe, b""
         return safe
 
+    @property
+    def deadline(self) -> float | None:
+        """By `time.monotonic`. None if silence would change nothing."""
+        if self.complete or self.stopped:
+            return None
+        return self._sniff_deadline if self._screen is None else self._screen.deadline
+
+    def wake(self) -> bytes:
+        if self._screen is not None:
+            self._emit_stream(self._screen, self._screen.wake(), False)
+        elif self._sniff_deadline is not None:
+            self._sniff_deadline = None
+            syntax = self._sniffer.after_silence(is_text=self._is_text or self._streams_only)
+            if syntax is not None:
+                self._follow_syntax(syntax, False)
+        safe, self._safe = self._safe, b""
+        return safe
+
     # Choosing how to read the reply
 
     def _read_head(self) -> None:
-        media_type = self._headers.media_type
-        if self._is_error:
+        headers, route = self._headers, self._checkpoint.route
+        media_type, is_sized = headers.media_type, headers.length is not None
+        is_events = media_type == "text/event-stream"
+        is_download = is_sized or "attachment" in headers.get(b"content-disposition")
+        is_no_stream = is_download or headers.is_compressed or self._is_error
+        if self._streams_only and is_no_stream and not is_events:
+            self._pass_all()
+        elif self._is_error:
             self._on_body = self._collect
-        elif self._checkpoint.route.reply is None:
-            self._on_body = self._pass
-        elif self._headers.is_compressed:
-            self._on_body = self._pass if self._may_pass_unread else self._refuse
-        elif media_type == "text/event-stream":
-            self._open_events(Syntax.SERVER_SENT_EVENTS)
-        elif media_type.endswith(_JSON_LINES):
-            self._open_events(Syntax.JSON_LINES)
+        elif headers.is_compressed:
+            self._read_nothing()
+        elif is_events or media_type.endswith(_JSON_LINES):
+            expected = Syntax.SERVER_SENT_EVENTS if is_events else Syntax.JSON_LINES
+            self._open(StreamScreen(self._checkpoint, expected))
+            self.head = Head(self._status, headers.without(b"content-length"))
+        else:
+            is_list = is_sized and route.framing.syntax is not Syntax.JSON_ARRAY
+            is_media = media_type.startswith(_MEDIA) or (route.returns_media and not self._is_text)
+            self._sniffer = Sniffer(is_sized=is_list or self._streams_only, is_media=is_media)
 
     def _sniff(self, chunk: bytes, last: bool) -> None:
         """The SDKs read a reply as JSON or as events whatever its label, so we must too."""
-        self._buffer += chunk
-        opening = reply_opening(self._buffer, complete=last)
-        if opening is None:
-            return
-        length = self._headers.length
+        syntax, head = self._sniffer.feed(chunk, last), self._sniffer.head
+        is_long = self._streams_only and len(head) > SAMPLE_BYTES
+        self._sniff_deadline = None
+        if (last and not head) or self._checkpoint.route.holds_vectors(head):
+            self._pass_all()
+            self._pass(bytes(head), last)
+        elif syntax is not None or is_long:
+            self._follow_syntax(syntax or Syntax.OTHER, last)
+        elif len(head) > self._checkpoint.limit:
+            self._reject(self._checkpoint.refuse_oversize())
+        elif head and self._headers.length is None:
+            self._sniff_deadline = monotonic() + SILENT_SECONDS
+
+    def _follow_syntax(self, syntax: Syntax, last: bool) -> None:
+        head, length = bytes(self._sniffer.head), self._headers.length
+        self._sniffer.head.clear()
         is_short_text = self._is_text and length is not None and length <= self._checkpoint.limit
-        if last and not self._buffer:
-            self._on_body = self._pass
-        elif opening == "events" and not self._headers.media_type.startswith(_MEDIA):
-            self._open_events(Syntax.SERVER_SENT_EVENTS)
-        elif self._headers.is_json or is_short_text or (opening == "object" and self._may_be_json):
+        if syntax in _STREAMS:
+            charset = self._headers.charset if self._is_text else None
+            self._open(StreamScreen(self._checkpoint, syntax, is_certain=True, charset=charset))
+            if syntax is Syntax.SERVER_SENT_EVENTS:
+                self.head = Head(self._status, self._headers.without(b"content-length"))
+        elif self._streams_only:
+            self._pass_all()
+        elif self._headers.is_json or is_short_text or syntax is Syntax.JSON_DOCUMENT:
             self._on_body = self._collect
         else:
-            self._follow_label()
-        self._on_body(self._take_buffer(), last)
+            self._follow_label(head)
+        self._on_body(head, last)
 
-    def _follow_label(self) -> None:
+    def _follow_label(self, head: bytes) -> None:
         """Choose for a reply that is neither JSON nor events."""
-        if self._is_text or (self._headers.is_json and not self._is_api):
-            self._screen = open_screen(self._checkpoint, Syntax.PLAIN_TEXT, self._headers.charset)
-            self._on_body = self._stream
+        is_own_json = self._headers.is_json and not self._is_api
+        if self._is_text or is_own_json or self._is_text_file(head):
+            charset = self._headers.charset
+            self._open(
+                StreamScreen(self._checkpoint, Syntax.OTHER, is_certain=True, charset=charset)
+            )
         else:
-            self._on_body = self._pass if self._may_pass_unread else self._refuse
+            self._read_nothing()
 
-    def _open_events(self, syntax: Syntax) -> None:
-        self._screen = open_screen(self._checkpoint, syntax)
+    def _open(self, screen: StreamScreen) -> None:
+        self._screen = screen
         self._on_body = self._stream
-        self.head = Head(self._status, self._headers.without(b"content-length"))
+
+    def _pass_all(self) -> None:
+        self.passes = True
+        self._on_body = self._pass
+        self.head = Head(self._status, self._headers.raw)
+
+    def _read_nothing(self) -> None:
+        if self._may_pass_unread:
+            self._pass_all()
+        else:
+            self._on_body = self._refuse
+
+    def _is_text_file(self, head: bytes) -> bool:
+        return self._checkpoint.route.returns_files and file_text(head[:1024], "") is not None
 
     @property
     def _is_error(self) -> bool:
@@ -135,7 +202,7 @@ class ReplyScreen:
         if self._headers.media_type.startswith(_MEDIA):
             return True
         is_binary = not (self._is_text or self._headers.is_json)
-        return is_binary and (self._checkpoint.route.returns_audio or not self._is_api)
+        return is_binary and (self._checkpoint.route.returns_media or not self._is_api)
 
     # The ways to read it
 
@@ -153,15 +220,19 @@ class ReplyScreen:
             self._emit_body(b"", last)
 
     def _stream(self, chunk: bytes, last: bool) -> None:
-        safe = self._screen.feed(chunk, last=last)
-        if self._screen.rejection is None:
+        if (screen := self._screen) is not None:
+            self._emit_stream(screen, screen.feed(chunk, last=last), last)
+
+    def _emit_stream(self, screen: StreamScreen, safe: bytes, last: bool) -> None:
+        if screen.rejection is None:
             self._emit_body(safe, last)
         elif self.head is None:
-            self._reject(self._screen.rejection)
+            self._reject(screen.rejection)
         else:
             self.stopped = True
-            # Plain text is left unfinished: only a broken connection tells its client.
-            self._emit_body(safe, not isinstance(self._screen, TextScreen))
+            # No error can take the place of bytes whose number the head has announced.
+            is_sized = any(name == b"content-length" for name, _ in self.head.headers)
+            self._emit_body(b"" if is_sized else safe, not (is_sized or screen.must_abort))
 
     def _collect(self, chunk: bytes, last: bool) -> None:
         if len(self._buffer) + len(chunk) > self._checkpoint.limit:
@@ -175,13 +246,13 @@ class ReplyScreen:
         if self._headers.is_compressed:
             self._refuse(body, True)
         elif self._is_error:
-            value = _parse(body)
+            value = self._parse(body)
             value = body.decode(errors="replace") if value is _NOT_JSON else value
             self._judge_value(value, ERROR_REPLY, body)
-        elif self._may_be_json and (value := _parse(body)) is not _NOT_JSON:
-            self._judge_value(value, self._checkpoint.route.reply or PROSE, body)
+        elif self._may_be_json and (value := self._parse(body)) is not _NOT_JSON:
+            self._judge_value(value, self._checkpoint.route.reply, body)
         else:
-            self._follow_label()
+            self._follow_label(body)
             self._on_body(body, True)
 
     def _judge_value(self, value: object, shape: Shape, body: bytes) -> None:
@@ -190,6 +261,12 @@ class ReplyScreen:
             self._emit_body(body, True)
         else:
             self._reject(verdict.rejection)
+
+    def _parse(self, body: bytes) -> object:
+        try:
+            return parse_json(body, self._checkpoint.max_values)
+        except Unreadable:
+            return _NOT_JSON
 
     def _take_buffer(self) -> bytes:
         body, self._buffer = bytes(self._buffer), bytearray()
@@ -219,10 +296,3 @@ class ReplyScreen:
         headers += [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
         self.head = Head(rejection.status, headers)
         self._emit_body(body, True)
-
-
-def _parse(body: bytes) -> object:
-    try:
-        return parse_json(body, MAX_RESPONSE_VALUES)
-    except Unreadable:
-        return _NOT_JSON

@@ -1,10 +1,17 @@
 """Judges one HTTP request with no I/O: first by its headers, and then with its body."""
 
+from urllib.parse import parse_qsl
+
+from python_multipart.multipart import parse_options_header
+
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
 from wordgate.gateway.http.headers import Headers
 from wordgate.gateway.http.sniffing import could_be_json
+from wordgate.gateway.multipart import find_boundary
+from wordgate.gateway.policy import Checkpoints
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.routes.common import TEXT
 
 _UTF_8 = ("utf-8", "utf8")
 _ASCII_SUPERSETS = ("us-ascii", "ascii", "iso-8859-1", "latin1", "latin-1", "windows-1252")
@@ -15,21 +22,18 @@ class RequestScreen:
         self._checkpoint = checkpoint
         self._headers = headers
         self._is_guarded = bool(checkpoint.rules) or checkpoint.enforces_limit
-        self._is_websocket = checkpoint.blocking and "websocket" in headers.tokens(b"upgrade")
         self._is_oversize = (headers.length or 0) > checkpoint.limit
 
     @property
     def needs_body(self) -> bool:
         """False where the headers alone decide, so that `check` will not look at the body."""
-        return self._is_guarded and not (self._is_websocket or self._is_oversize)
+        return self._is_guarded and not self._is_oversize
 
     def check(self, body: bytes | bytearray) -> Rejection | None:
         """If it `needs_body`, give it all of that, or enough to pass the checkpoint's limit."""
         checkpoint = self._checkpoint
         if not self._is_guarded:
             return None
-        if self._is_websocket:
-            return refuse_websocket(checkpoint)
         if self._is_oversize or len(body) > checkpoint.limit:
             return checkpoint.refuse_oversize()
         if body and (obstacle := _find_obstacle(self._headers, body)):
@@ -38,7 +42,19 @@ class RequestScreen:
         return None if verdict is None else verdict.rejection
 
 
-def refuse_websocket(checkpoint: Checkpoint) -> Rejection | None:
+def check_query(checkpoint: Checkpoint, query: bytes) -> Rejection | None:
+    """A browser's EventSource can send its prompt nowhere else. A bare name counts as a value."""
+    values: dict[str, list[str]] = {}
+    for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
+        values.setdefault(name, []).append(value or name)
+    verdict = checkpoint.inspect({"query": values}, TEXT)
+    return None if verdict is None else verdict.rejection
+
+
+def refuse_websocket(checkpoints: Checkpoints) -> Rejection | None:
+    """Text would flow both ways unscreened, so a rule at either stage refuses it."""
+    request, response = checkpoints.request, checkpoints.response
+    checkpoint = response if response.blocking and not request.blocking else request
     return checkpoint.refuse(Unreadable("it opens a WebSocket"))
 
 
@@ -46,9 +62,18 @@ def _find_obstacle(headers: Headers, body: bytes | bytearray) -> str | None:
     """A label that would make the upstream read other text from these bytes than we do."""
     if headers.is_compressed:
         return "compressed"
+    if (boundary := find_boundary(body)) is not None:
+        return None if boundary == _declared_boundary(headers) else "multipart under another label"
     if headers.is_multipart and not could_be_json(body, complete=True):
-        return "multipart"
+        return "a broken multipart form"
     charset = headers.charset
     if charset in _UTF_8 or (charset in _ASCII_SUPERSETS and body.isascii()):
         return None
     return "not UTF-8"
+
+
+def _declared_boundary(headers: Headers) -> bytes | None:
+    label = b",".join(value for name, value in headers.raw if name == b"content-type")
+    if not headers.is_multipart or label.lower().count(b"boundary=") != 1:
+        return None
+    return parse_options_header(label)[1].get(b"boundary")

@@ -1,13 +1,11 @@
-"""Telling what a body is from its first bytes, since its label may be wrong."""
+"""Telling whether a request is JSON from its first bytes, since its label may be wrong."""
 
 import json
 import re
 
 SAMPLE_BYTES = 64 * 1024
 
-_LEADING = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\r\n]*")
 _LEADING_IN_ANY_UTF = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0 \t\r\n]*")
-_EVENT_OPENINGS = (b"data:{", b"data: {", b"data: [", b"event:", b": ", b":\n", b":\r")
 _LONGEST_LITERAL = len("-Infinity")
 
 
@@ -29,18 +27,6 @@ def could_be_json(body: bytes | bytearray, *, complete: bool) -> bool:
     except (RecursionError, ValueError):
         pass
     return True
-
-
-def reply_opening(head: bytes | bytearray, *, complete: bool) -> str | None:
-    """`object`, `events` or `other`; None while more bytes are needed to tell."""
-    opening = _after(_LEADING, head)
-    if re.match(rb'\{\s*("|\}|$)', opening):  # raw audio may well begin with a brace
-        return "object"
-    if opening.startswith(_EVENT_OPENINGS):
-        return "events"
-    candidates = (*_EVENT_OPENINGS, b"\xef\xbb\xbf")
-    may_grow = any(candidate.startswith(opening) for candidate in candidates)
-    return None if may_grow and not complete and len(head) < 1024 else "other"
 
 
 def _after(padding: re.Pattern[bytes], head: bytes | bytearray) -> bytes:

@@ -10,22 +10,23 @@ from wordgate.gateway.routes.common import (
     BY_TYPE,
     CACHE_MARKS,
     ERROR,
+    FILE,
     JSON,
     PROSE,
     SCHEMA,
     TEXT_PARTS,
     TOOL_DATA,
-    UNKNOWN_EVENT,
     USER_DATA,
     Fields,
     each,
-    guess,
     obj,
     reasoning_fragment,
+    signed,
     skip,
     tagged,
     word_or_obj,
 )
+from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
 
 
 class Errors(ErrorForm):
@@ -92,7 +93,7 @@ _RESULT = Shape(
 _SOURCE = tagged(
     skip("media_type file_id"),
     {
-        "base64": skip("data"),
+        "base64": {"data": FILE},
         "url": skip("url"),
         "text": {"data": PROSE},
         "content": {"content": _BLOCKS},
@@ -139,7 +140,8 @@ _MODEL_OPTIONS = skip("model speed") | {
 }
 _TYPED = word_or_obj("type")
 
-REQUEST = obj(
+REQUEST = signed(
+    {"messages": list},
     "service_tier inference_geo betas anthropic_version user_profile_id workspace_id",
     messages=obj("role clear_at", content=_CONTENT, output_config=_OUTPUT_CONFIG),
     system=_BLOCKS,
@@ -159,6 +161,7 @@ REQUEST = obj(
     **_MODEL_OPTIONS,
     **CACHE_MARKS,
 )
+BATCH_REQUEST = signed({"requests": list}, requests=obj("custom_id", params=REQUEST))
 
 _OUTCOME = skip("stop_reason stop_sequence") | {
     "container": _CONTAINER,
@@ -174,6 +177,7 @@ _OUTCOME = skip("stop_reason stop_sequence") | {
     "input_transformations": obj("type reason path"),
 }
 REPLY = Shape(
+    signature={"content": list, "id": "msg_", "error": dict},
     is_choice=True,
     fields=skip("id type role model")
     | _OUTCOME
@@ -184,6 +188,8 @@ REPLY = Shape(
         "error": ERROR,
     },
 )
+
+BATCH_RESULT = obj("custom_id", result=obj("type", message=REPLY, error=obj("type", error=ERROR)))
 
 # Events
 
@@ -201,7 +207,7 @@ _NEW_BLOCK = Shape(
     },
 )
 _DELTA = Shape(
-    rest=Shape(fragment=guess(), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT),
+    rest=OWN_TOKENS,
     fields=skip("type")
     | {
         "text": _ANSWER,
@@ -235,10 +241,12 @@ EVENTS = {
     "error": obj("type request_id", error=ERROR),
 }
 EVENT = Shape(
-    fields=UNKNOWN_EVENT.fields | skip("type"),
-    rest=UNKNOWN_EVENT,
+    fields=OWN_EVENT.fields | skip("type"),
+    rest=OWN_EVENT,
     tags=BY_TYPE,
     variants=EVENTS,
+    signature={"index": int},
+    otherwise=OWN_EVENT,
     item="index",
     part="type",
 )

@@ -6,6 +6,7 @@ from typing import Any
 from wordgate.gateway._native.shape import Extent, Fragment, Join, Numbers, Order, Reading, Shape
 
 Fields = dict[str, Shape]
+Signature = Mapping[str, str | type | tuple[type, ...]]
 
 BY_TYPE = ("type",)
 _VISIBLE_TYPES = frozenset([None, "text", "output_text"])
@@ -18,6 +19,10 @@ OPAQUE = Shape(Reading.SKIP, recursive=True)
 TEXT = Shape()
 PROSE = Shape(Reading.PROSE)
 JSON = Shape(Reading.JSON)
+FILE = Shape(Reading.FILE)
+TEXT_OR_TOKENS = Shape(Reading.PROSE, numbers=Numbers.REFUSE)
+NO_TEXT = Shape(Reading.UNREADABLE, numbers=Numbers.REFUSE, recursive=True)
+"""A prompt as token ids or embeddings."""
 USER_DATA = Shape(user_keys=True, recursive=True)
 TOOL_DATA = Shape(user_keys=True, recursive=True, numbers=Numbers.SCREEN)
 ARGUMENTS = Shape(Reading.JSON, user_keys=True, rest=TOOL_DATA)
@@ -35,6 +40,11 @@ def each(names: str, shape: Shape) -> Fields:
 def obj(skipped: str = "", /, **fields: Shape) -> Shape:
     """An object whose `skipped` fields are protocol words or opaque."""
     return Shape(fields=skip(skipped) | fields)
+
+
+def signed(signature: Signature, skipped: str = "", /, **fields: Shape) -> Shape:
+    """A whole body. One that has no field of the `signature` is an application's own."""
+    return Shape(fields=skip(skipped) | fields, signature=signature)
 
 
 def word_or_obj(skipped: str = "", /, **fields: Shape) -> Shape:
@@ -60,6 +70,7 @@ def tagged(
 def _json_schema() -> Shape:
     schema = Shape(user_keys=True, rest=USER_DATA)
     types = "object array string number integer boolean null"
+    types += " " + types.upper()  # as Gemini spells them
     formats = (
         "date-time date time duration email idn-email hostname idn-hostname ipv4 ipv6 uri"
         " uri-reference iri iri-reference uuid uri-template json-pointer relative-json-pointer"
@@ -89,7 +100,8 @@ def _json_schema() -> Shape:
             " default examples deprecated readOnly writeOnly enum const required dependentRequired"
             " multipleOf maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength"
             " pattern maxItems minItems uniqueItems maxContains minContains maxProperties"
-            " minProperties contentEncoding contentMediaType nullable",
+            " minProperties contentEncoding contentMediaType nullable propertyOrdering"
+            " property_ordering example",
             USER_DATA,
         )
     )
@@ -97,6 +109,10 @@ def _json_schema() -> Shape:
 
 
 SCHEMA = _json_schema()
+
+# Where vLLM, SGLang and llama.cpp take a prompt that is no text.
+TOKEN_PROMPTS = each("input_ids prompt_token_ids token_ids prompt_embeds input_embeds", NO_TEXT)
+TEXT_OR_TOKENS.fields.update(TOKEN_PROMPTS | each("prompt prompt_string content", TEXT_OR_TOKENS))
 
 CACHE_MARKS = each("cache_control prompt_cache_breakpoint", obj("type mode ttl"))
 ERROR = obj("type code")
@@ -136,39 +152,3 @@ ARGUMENTS_FRAGMENT = Shape(
 CODE_FRAGMENT = Shape(
     Reading.PROSE, fragment=Fragment("code", order=Order.ARGUMENTS, extent=Extent.PART)
 )
-
-
-# An application's own route often takes a chat's messages as they are.
-_ROLE = Shape(known=frozenset({"assistant", "developer", "system", "tool", "user"}))
-UNKNOWN_BODY = Shape(
-    recursive=True, fields=each("metadata variables arguments", USER_DATA) | {"role": _ROLE}
-)
-UNKNOWN_BODY.fields.update(
-    each(
-        "content text prompt input instructions",
-        Shape(Reading.PROSE, fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY),
-    )
-)
-
-
-def guess(order: Order = Order.ASIDE, *, alone: bool = True) -> Fragment:
-    return Fragment(order=order, extent=Extent.PART, guessed=True, alone=alone)
-
-
-def _unknown_event(answer_order: Order) -> Shape:
-    """Join the fields that usually carry pieces of a text, at any depth."""
-    fragments = {
-        "delta token textDelta text_delta": guess(answer_order, alone=False),
-        "text content chunk response completion answer reply": guess(answer_order),
-        "thinking reasoning message output data": guess(),
-    }
-    shape = Shape(recursive=True, fields={"role": _ROLE})
-    for names, fragment in fragments.items():
-        shape.fields.update(each(names, Shape(fragment=fragment, fields=shape.fields, rest=shape)))
-    return shape
-
-
-UNKNOWN_EVENT = _unknown_event(Order.ASIDE)
-"""For a new kind of event in a known stream, where the real answer must not wait for it."""
-OWN_EVENT = _unknown_event(Order.ANSWER)
-"""For a stream in an application's own format."""

@@ -1,39 +1,46 @@
 """OpenAI's chat completions, completions, embeddings, images and speech."""
 
-from wordgate.gateway._native.shape import Effect, Extent, Fragment, Numbers, Order, Reading, Shape
+from wordgate.gateway._native.shape import Effect, Extent, Fragment, Reading, Shape
 from wordgate.gateway.routes.common import (
     ARGUMENTS,
     ARGUMENTS_FRAGMENT,
     CACHE_MARKS,
     CODE_FRAGMENT,
     ERROR,
+    FILE,
     LOGPROBS,
+    NO_TEXT,
     OPAQUE,
     PROSE,
     SCHEMA,
+    TEXT_OR_TOKENS,
     TEXT_PARTS,
+    TOKEN_PROMPTS,
     TOKENS,
-    UNKNOWN_EVENT,
     USER_DATA,
     WORD,
     Fields,
     each,
     obj,
     reasoning_fragment,
+    signed,
     skip,
     streamed_logprobs,
     tagged,
     token_fragments,
     word_or_obj,
 )
+from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
 
-CALL_OPTIONS = skip(
-    "model user safety_identifier service_tier prompt_cache_key prompt_cache_retention"
-) | {
-    "metadata": USER_DATA,
-    "prompt_cache_options": obj("mode ttl comparison_response_id"),
-    "moderation": obj("model", policy=obj(input=obj("mode"), output=obj("mode"))),
-}
+CALL_OPTIONS = (
+    TOKEN_PROMPTS
+    | skip("model user safety_identifier service_tier prompt_cache_key prompt_cache_retention")
+    | {
+        "metadata": USER_DATA,
+        "prompt_cache_options": obj("mode ttl comparison_response_id"),
+        "moderation": obj("model", policy=obj(input=obj("mode"), output=obj("mode"))),
+    }
+)
 _MODERATION_RESULT = obj("type model code", category_applied_input_types=OPAQUE)
 _MODERATION_RESULT.fields["results"] = _MODERATION_RESULT
 MODERATION = obj(input=_MODERATION_RESULT, output=_MODERATION_RESULT)
@@ -43,7 +50,6 @@ IMAGE_OPTIONS = skip("model background complexity moderation output_format quali
 }
 
 _VOICE = word_or_obj("id")
-_TEXT_OR_TOKENS = Shape(Reading.PROSE, numbers=Numbers.REFUSE)
 _REPLY_ENVELOPE = skip("id object model service_tier system_fingerprint obfuscation") | {
     "metadata": OPAQUE,
     "moderation": MODERATION,
@@ -57,9 +63,15 @@ _PART = (
     CACHE_MARKS
     | each("text refusal", PROSE)
     | each("image_url video_url audio_url", word_or_obj("url detail"))
-    | {"input_audio": obj("data format"), "file": obj("file_data file_id")}
+    | {"input_audio": obj("data format"), "file": obj("file_id", file_data=FILE)}
 )
-_CONTENT = tagged(_PART, {}, Reading.PROSE, joins=TEXT_PARTS, visible=True)
+_CONTENT = tagged(
+    _PART,
+    {"prompt_embeds": each("data prompt_embeds", NO_TEXT)},
+    Reading.PROSE,
+    joins=TEXT_PARTS,
+    visible=True,
+)
 _FUNCTION_CALL = obj(arguments=ARGUMENTS)
 _MESSAGE_FIELDS = (
     skip("role tool_call_id")
@@ -77,27 +89,32 @@ _MESSAGE_FIELDS = (
 _TOOL_RESULT = tagged(
     _PART | {"text": Shape(Reading.JSON_PROSE)}, {}, Reading.JSON_PROSE, joins=TEXT_PARTS
 )
-_MESSAGE = Shape(
-    fields=_MESSAGE_FIELDS,
-    tags=("role",),
-    variants=each("tool function", Shape(fields=_MESSAGE_FIELDS | {"content": _TOOL_RESULT})),
-)
+
+
+def message_with(extras: Fields) -> Shape:
+    fields = _MESSAGE_FIELDS | extras
+    result = Shape(fields=fields | {"content": _TOOL_RESULT})
+    return Shape(fields=fields, tags=("role",), variants=each("tool function", result))
+
+
+_MESSAGE = message_with({})
 _FUNCTION = obj(description=PROSE, parameters=SCHEMA)
-_TOOL = obj(
+TOOL = obj(
     "type",
     function=_FUNCTION,
     custom=obj(description=PROSE, format=obj("type", grammar=obj("syntax"))),
     **CACHE_MARKS,
 )
 
-CHAT_REQUEST = obj(
+CHAT_REQUEST = signed(
+    {"messages": list},
     "modalities reasoning_effort verbosity",
     messages=_MESSAGE,
     audio=obj("format", voice=_VOICE),
     prediction=obj("type", content=_CONTENT),
     response_format=obj("type", json_schema=obj(schema=SCHEMA)),
-    tools=_TOOL,
-    tool_choice=word_or_obj("type", allowed_tools=obj("mode", tools=_TOOL)),
+    tools=TOOL,
+    tool_choice=word_or_obj("type", allowed_tools=obj("mode", tools=TOOL)),
     functions=_FUNCTION,
     function_call=word_or_obj(),
     web_search_options=obj("search_context_size", user_location=obj("type")),
@@ -107,24 +124,25 @@ CHAT_REQUEST = obj(
 
 def _reply(choice: Fields, rest: Shape | None = None) -> Shape:
     choices = Shape(
-        fields=choice | {"finish_reason": _FINISH_REASON}, is_choice=True, choice="index"
+        fields=choice | {"finish_reason": _FINISH_REASON}, rest=rest, is_choice=True, choice="index"
     )
-    guesses = {} if rest is None else rest.fields
-    return Shape(fields=guesses | _REPLY_ENVELOPE | {"choices": choices}, rest=rest)
+    return Shape(
+        fields=({} if rest is None else rest.fields) | _REPLY_ENVELOPE | {"choices": choices},
+        rest=rest,
+        signature={"choices": list, "error": dict, "object": "chat.completion"},
+        otherwise=rest,
+    )
 
 
 CHAT_REPLY = _reply({"message": _MESSAGE, "logprobs": obj(content=LOGPROBS, refusal=LOGPROBS)})
 
 _SPOKEN = Shape(Reading.PROSE, fragment=Fragment())
-_VENDOR_FIELD = Shape(
-    fragment=Fragment(order=Order.ASIDE), fields=UNKNOWN_EVENT.fields, rest=UNKNOWN_EVENT
-)
 _ANSWER = Shape(Reading.PROSE, fragment=Fragment("content"), visible=True)
 _NAME = Shape(fragment=Fragment(minor=True))
 _FUNCTION_DELTA = obj(name=_NAME, arguments=ARGUMENTS_FRAGMENT)
 _REASONING_DETAIL = reasoning_fragment(extent=Extent.PART)
 _DELTA = Shape(
-    rest=_VENDOR_FIELD,
+    rest=OWN_TOKENS,
     fields=skip("role tool_call_id")
     | each("reasoning reasoning_content thinking", reasoning_fragment())
     | {
@@ -163,7 +181,9 @@ def _completion_logprobs(tokens: Shape, **chat_style: Shape) -> Shape:
     return Shape(original="tokens", fields=fields)
 
 
-COMPLETION_REQUEST = obj(prompt=_TEXT_OR_TOKENS, suffix=PROSE, **CALL_OPTIONS)
+COMPLETION_REQUEST = signed(
+    {"prompt": (str, list, dict)}, prompt=TEXT_OR_TOKENS, suffix=PROSE, **CALL_OPTIONS
+)
 COMPLETION_REPLY = _reply(
     {
         "text": Shape(Reading.PROSE, visible=True),
@@ -182,22 +202,30 @@ CHUNK = _reply(
             refusal=streamed_logprobs("refusal"),
         ),
     },
-    rest=UNKNOWN_EVENT,
+    rest=OWN_EVENT,
 )
 """A streamed chunk of a chat completion or of a completion."""
 
 # Embeddings, images and speech
 
-EMBEDDING_REQUEST = obj("encoding_format", input=_TEXT_OR_TOKENS, **CALL_OPTIONS)
+EMBEDDING_REQUEST = signed(
+    {"input": (str, list)},
+    "encoding_format",
+    content=TEXT_OR_TOKENS,
+    input=TEXT_OR_TOKENS,
+    **CALL_OPTIONS,
+)
 
 IMAGE_REQUEST = Shape(
     fields=CALL_OPTIONS
     | IMAGE_OPTIONS
     | skip("response_format style input_fidelity encrypted_edit_state")
     | each("images mask", obj("file_id image_url"))
-    | {"prompt": PROSE}
+    | {"prompt": PROSE},
+    signature={"prompt": (str, list), "model": (str, list)},
 )
-IMAGE_REPLY = obj(
+IMAGE_REPLY = signed(
+    {"created": int, "b64_json": str, "type": "image_", "error": dict},
     "type b64_json safety_identifier encrypted_edit_state",
     data=obj("b64_json url encrypted_edit_state", revised_prompt=PROSE),
     error=ERROR,
@@ -205,7 +233,19 @@ IMAGE_REPLY = obj(
 )
 """A whole reply, or an event of a streamed one."""
 
-SPEECH_REQUEST = obj(
-    "response_format stream_format", input=PROSE, instructions=PROSE, voice=_VOICE, **CALL_OPTIONS
+SPEECH_REQUEST = signed(
+    {"input": str},
+    "response_format stream_format",
+    input=PROSE,
+    instructions=PROSE,
+    voice=_VOICE,
+    **CALL_OPTIONS,
 )
-SPEECH_EVENT = obj("type audio", error=ERROR)
+SPEECH_EVENT = signed({"audio": str, "usage": dict, "error": dict}, "type audio", error=ERROR)
+
+EMBEDDING_REPLY = signed({"object": "list"}, "object model", data=obj("object"))
+TRANSCRIPTION_REQUEST = obj(
+    "model language response_format include timestamp_granularities", prompt=PROSE
+)
+UPLOAD = obj("purpose mime_type")
+"""The fields of a form that carries a file."""

@@ -8,6 +8,7 @@ from wordgate.gateway.routes.common import (
     CACHE_MARKS,
     CODE_FRAGMENT,
     ERROR,
+    FILE,
     JSON,
     LOGPROBS,
     OPAQUE,
@@ -15,18 +16,19 @@ from wordgate.gateway.routes.common import (
     SCHEMA,
     TEXT_PARTS,
     TOOL_DATA,
-    UNKNOWN_EVENT,
     USER_DATA,
     WORD,
     Fields,
     each,
     obj,
+    signed,
     skip,
     streamed_logprobs,
     tagged,
     word_or_obj,
 )
 from wordgate.gateway.routes.openai import CALL_OPTIONS, IMAGE_OPTIONS, MODERATION
+from wordgate.gateway.routes.unknown import OWN_EVENT
 
 # Tools
 
@@ -69,11 +71,12 @@ _TEXT_OPTIONS = obj("verbosity", format=obj("type", schema=SCHEMA))
 
 _ANNOTATION = obj("type file_id container_id")
 _PART = (
-    skip("type detail execution file_id video_id file_url audio_url file_data")
+    skip("type detail execution file_id video_id file_url audio_url")
     | CACHE_MARKS
     | each("text refusal", PROSE)
     | {
         "image_url": word_or_obj("url detail"),
+        "file_data": FILE,
         "format": obj("type"),
         "input_audio": obj("data format"),
         "annotations": _ANNOTATION,
@@ -151,8 +154,18 @@ _OPTIONS = (
         "storage_routing": obj("routing_key"),
     }
 )
-REQUEST = obj(input=_ITEM, **_OPTIONS)
+REQUEST = signed(
+    {"input": (str, list), "prompt": dict, "previous_response_id": str}, input=_ITEM, **_OPTIONS
+)
+CONVERSATION = signed(
+    {"items": list, "object": "list", "id": "conv_"},
+    "id object first_id last_id",
+    metadata=USER_DATA,
+    **each("items data", _ITEM),
+)
+"""A request that adds items, or a reply that lists them."""
 REPLY = Shape(
+    signature={"output": list, "object": "response"},
     is_choice=True,
     fields=dict.fromkeys(_OPTIONS, OPAQUE)  # a reply only echoes these
     | skip("id object status")
@@ -178,7 +191,10 @@ def _event(fields: Fields, effect: Effect = Effect.NONE, part: str = "content_in
 
 
 def _texts(*, repeats: bool) -> Fields:
-    """The `text` of each type of part. The parts of one type in one item share a channel."""
+    """The `text` of each type of part. The parts of one type in one item share a channel.
+
+    The SDK's `output_text` also joins the answers of all items.
+    """
     orders = {
         "output_text": Order.ANSWER,
         "reasoning_text": Order.REASONING,
@@ -187,7 +203,9 @@ def _texts(*, repeats: bool) -> Fields:
     return {
         kind: Shape(
             Reading.PROSE,
-            fragment=Fragment(kind, order=order, repeats=repeats),
+            fragment=Fragment(
+                kind, order=order, repeats=repeats, spans_items=order == Order.ANSWER
+            ),
             visible=order == Order.ANSWER,
         )
         for kind, order in orders.items()
@@ -202,7 +220,19 @@ def _part(texts: Fields) -> Shape:
 
 
 _NEW, _REPEATED = _texts(repeats=False), _texts(repeats=True)
-_NEW_ITEM = tagged(_ITEM_FIELDS | {"arguments": ARGUMENTS_FRAGMENT}, _ITEM_VARIANTS)
+_NEW_FIELDS = _ITEM_FIELDS | {"arguments": ARGUMENTS_FRAGMENT}
+# Any item but a message may take long, and the answer before it must not wait.
+_NEW_ITEM = Shape(
+    fields=_NEW_FIELDS,
+    effect=Effect.FINISH_EARLIER,
+    tags=BY_TYPE,
+    variants={"message": Shape(fields=_NEW_FIELDS)}
+    | {
+        name: Shape(fields=_NEW_FIELDS | fields, effect=Effect.FINISH_EARLIER)
+        for names, fields in _ITEM_VARIANTS.items()
+        for name in names.split()
+    },
+)
 _OUTPUT_FRAGMENT = Shape(Reading.PROSE, fragment=Fragment(extent=Extent.PART))
 _SUMMARY, _COMMAND = "summary_index", "command_index"
 _EVENTS = {
@@ -256,10 +286,12 @@ EVENTS = {
     "keepalive": Shape(fields=_ENVELOPE, effect=Effect.KEEP_ALIVE),
 }
 EVENT = Shape(
-    fields=UNKNOWN_EVENT.fields | _ENVELOPE | {"response": REPLY},
-    rest=UNKNOWN_EVENT,
+    fields=OWN_EVENT.fields | _ENVELOPE | {"response": REPLY},
+    rest=OWN_EVENT,
     tags=BY_TYPE,
     variants=EVENTS,
+    signature={"type": "response."},
+    otherwise=OWN_EVENT,
     item="output_index",
     part="type",
 )

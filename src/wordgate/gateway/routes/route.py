@@ -2,18 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from wordgate.gateway._native.shape import Shape
+from wordgate.gateway.framing import Syntax
 from wordgate.gateway.rejection import ErrorForm
 
-
-class Syntax(Enum):
-    """How a stream's bytes are cut into events."""
-
-    SERVER_SENT_EVENTS = auto()
-    JSON_LINES = auto()
-    PLAIN_TEXT = auto()
+_LONGEST_READ_VECTORS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -21,7 +15,7 @@ class Framing:
     """What surrounds the JSON values of an API's streams."""
 
     syntax: Syntax
-    """The API's own. Over HTTP, a reply that shows another syntax is read in that one."""
+    """The API's own. A reply that shows another syntax is read in that one."""
     terminator: bytes | None = None
     """The data, not JSON, of an event that ends the reply's text."""
     name_field: str | None = None
@@ -30,14 +24,27 @@ class Framing:
     """No client expects JSON here, so a reply or an event's data may be any text."""
     end: re.Pattern[bytes] | None = None
     """Found in a streamed reply that ran to its end, or that says why it did not."""
+    ignores_errors: bool = False
+    """Its client hands an error event on as it does any other, and raises nothing."""
 
 
 @dataclass(frozen=True)
 class Route:
     request: Shape
-    reply: Shape | None
-    """None where a successful reply holds no text."""
+    reply: Shape
     event: Shape
     framing: Framing
     errors: ErrorForm = field(default_factory=ErrorForm)
-    returns_audio: bool = False
+    returns_media: bool = False
+    returns_files: bool = False
+    """What it returns may also be a text file, under any label."""
+    vectors: re.Pattern[bytes] | None = None
+    """Found near the start of a reply of embeddings, which may be far too long to parse."""
+    is_api: bool = True
+    """False where applications use the same path for their own forms, files and sockets."""
+
+    def holds_vectors(self, reply: bytes | bytearray | memoryview) -> bool:
+        """Whether a reply, or its beginning, is a long one of embeddings, which passes unread."""
+        if self.vectors is None or len(reply) <= _LONGEST_READ_VECTORS:
+            return False
+        return self.vectors.search(reply[:1024]) is not None

@@ -1,0 +1,3 @@
+__pyx_capi__: dict[str, object]
+
+def file_text(content: bytes, label: str) -> str | None: ...

@@ -1,0 +1,35 @@
+"""An application's own route often relays a provider's bodies and events, which show their kind."""
+
+from wordgate.gateway._native.shape import Shape
+from wordgate.gateway.routes import anthropic, openai, responses
+from wordgate.gateway.routes.common import each
+from wordgate.gateway.routes.unknown import OWN_EVENT, UNKNOWN_BODY
+
+REQUEST = Shape(
+    fields=anthropic.REQUEST.fields,
+    signature={"anthropic_version": str},
+    otherwise=openai.CHAT_REQUEST,
+)
+"""For Vertex's `:rawPredict`, which takes the body of the model's own API."""
+
+REPLY = Shape(
+    fields=UNKNOWN_BODY.fields,
+    rest=UNKNOWN_BODY,
+    tags=("object", "type"),
+    variants={
+        "chat.completion": openai.CHAT_REPLY,
+        "text_completion": openai.COMPLETION_REPLY,
+        "response": responses.REPLY,
+        "message": anthropic.REPLY,
+    },
+)
+
+EVENT = Shape(
+    fields=OWN_EVENT.fields,
+    rest=OWN_EVENT,
+    index="index",
+    tags=("type", "object"),
+    variants=responses.EVENTS
+    | anthropic.EVENTS
+    | each("chat.completion.chunk text_completion", openai.CHUNK),
+)

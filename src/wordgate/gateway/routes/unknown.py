@@ -1,0 +1,43 @@
+"""How a body or an event of no known protocol is read: nothing is skipped but data."""
+
+from wordgate.gateway._native.shape import Fragment, Reading, Shape
+from wordgate.gateway.routes.common import TEXT, USER_DATA, Fields, each
+
+# An application's own route often takes a chat's messages as they are.
+_ROLES = frozenset({"assistant", "developer", "system", "tool", "user"})
+UNKNOWN_BODY = Shape(
+    recursive=True,
+    fields=each("metadata variables arguments", USER_DATA) | {"role": Shape(known=_ROLES)},
+)
+UNKNOWN_BODY.fields.update(
+    each(
+        "content text prompt input instructions",
+        Shape(Reading.PROSE, fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY),
+    )
+)
+
+# A finding's location shows only the keys that some shape names. These are common enough to be
+# nobody's text.
+Shape(
+    fields=each(
+        "answer body chunk comment contents delta documents items label message name note output"
+        " query question reply result stop summary title url value",
+        TEXT,
+    )
+)
+
+GUESS = Fragment(guessed=True, is_value=True, alone=True)
+
+
+def _joined(fragment: Fragment, fields: Fields) -> Shape:
+    shape = Shape(fragment=fragment, fields=fields, recursive=True, index="index")
+    fields["role"] = Shape(
+        fragment=fragment, known=_ROLES, fields=fields, rest=shape, index="index"
+    )
+    return shape
+
+
+OWN_TOKENS = _joined(Fragment(guessed=True, is_value=True), {})
+"""Every string is joined to the earlier ones at its place."""
+OWN_EVENT = _joined(GUESS, each("delta token", OWN_TOKENS))
+"""As OWN_TOKENS, and every string that is no token is also judged alone."""
