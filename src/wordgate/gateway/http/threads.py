@@ -45,7 +45,8 @@ async def in_thread(
     try:
         if watch is not None and not (await asyncio.wait([job], timeout=_SECONDS_UNWATCHED))[0]:
             watcher = loop.create_task(watch())
-            await asyncio.wait([job, watcher], return_when=asyncio.FIRST_COMPLETED)
+            both: list[asyncio.Future[Any]] = [job, watcher]
+            await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
             if watcher.done():
                 watcher.result()
         return await job
