@@ -31,8 +31,9 @@ TOO_DEEP = f"it is nested more than {DEPTH_CAPACITY - 1} levels deep"
 cdef inline Shape pick_variant(dict members, Shape shape):
     for field in shape.tags:
         tag = members.get(field)
-        if (tag is True or isinstance(tag, str)) and (variant := shape.variants.get(tag)) is not None:
-            return variant
+        if tag is True or isinstance(tag, str):
+            if (variant := shape.variants.get(tag)) is not None:
+                return variant
     return shape
 
 
