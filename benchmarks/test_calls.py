@@ -17,6 +17,7 @@ from .timing import WORDGATE, check
 WORD_GUARDS = ("WordFilter", "ProfanityFilter", "KeywordFilter")
 GUARDS = (*WORD_GUARDS, "ToneValidator")
 CHUNK = 4
+SAMPLE = 4  # the long texts that are checked: KeywordFilter's reference takes 0.3 s for each
 
 
 def build(module, name, entries):
@@ -50,7 +51,7 @@ def oracle(name, entries):
 @pytest.fixture
 def mixed(corpus, entries, kind):
     """Short texts, half of them with a match."""
-    texts = corpus.texts(kind, 100)[:100]
+    texts = corpus.texts(kind, 100)[:25]
     return texts + plant(texts, entries, 100)
 
 
@@ -78,7 +79,7 @@ def masker(find):
 def test_matches(corpus, race, record, call, name, kind, entries, guard, oracle):
     texts = plant(corpus.texts(kind, 2000), guard.entries, 200)
     ours, find = getattr(guard, call), lowered_finder(entries)
-    check({WORDGATE: ours}, getattr(oracle, call), texts[:15])
+    check({WORDGATE: ours}, getattr(oracle, call), texts[:SAMPLE])
     assert all(map(guard.blocks, texts))
     times = race(
         {WORDGATE: ours, "ahocorasick_rs": masker(find) if call == "mask" else find}, texts
@@ -97,7 +98,7 @@ def test_blocks_many(corpus, race, record, name, guard, oracle, mixed):
     }
     expected = [oracle.blocks(text) for text in mixed]
     for many in contestants.values():
-        assert list(many(mixed * 100)) == expected * 100
+        assert list(many(mixed * 400)) == expected * 400
     batch = corpus.texts("ascii", 100) * 100
     times = race(contestants, [batch], per=len(batch))
     one, two, loop = (times[contestant] for contestant in contestants)

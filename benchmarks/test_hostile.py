@@ -11,6 +11,7 @@ from .test_calls import GUARDS, build
 from .timing import WORDGATE, check
 
 LENGTH = 500_000
+SAMPLE = 120  # the characters that the reference checks: it is far from linear on these texts
 LIMITS = dict.fromkeys(GUARDS, 25) | {"KeywordFilter": 250}
 # Entries that the floods below keep half matched.
 BAIT = ("aaaaaaab", "abababac", "plead", "hellos")
@@ -42,7 +43,7 @@ def test_hostile(corpus, race, record, name, flood):
         start, unit = FLOODS[flood]
         text = start + unit * LENGTH
     text, tenth = text[:LENGTH], text[: LENGTH // 10]
-    samples = [text[:2000], f"{text[:2000]} plead hey"]
+    samples = [text[:SAMPLE], f"{text[:SAMPLE]} plead hey"]
     check({WORDGATE: guard.blocks}, build(reference, name, entries).blocks, samples)
     assert not guard.blocks(text)
     contestants = {
