@@ -1,135 +1,188 @@
-"""Prints what KeywordFilter and other filters from PyPI catch, and what they wrongly block.
+"""Prints what the built-in lists and other filters from PyPI catch, and what they wrongly block.
 
     pip install --group accuracy
-    python -m benchmarks.accuracy
+    python -m benchmarks.accuracy labelled FOLDER [--part held-out]
+    python -m benchmarks.accuracy ordinary [--builtin en]... [--words LIST] FILE...
 
-Each filter gets only the entries of the case, the allowed phrases if it takes any, and the
-options that make it see through disguises. With `--words LIST FILE...` it also prints the lines
-of ordinary text that KeywordFilter flags and a plain whole-word search does not.
+FOLDER holds JSON Lines files whose rows have a `text` and a `label`, 1 for offensive or else 0.
+A set is English unless its name ends in a language's code, as `tweets-de.jsonl` does.
 """
 
 import argparse
 import json
 import random
 import re
-from functools import cache
+from collections import Counter
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
-import badwords
-import better_profanity
-import flashtext
-import glin_profanity
-import profanityfilter
-
-import wordgate
+from wordgate import KeywordFilter, read_words
+from wordgate.lists.builtin import CATEGORIES, known_languages
 
 from .disguises import disguised
+from .machine_text import MACHINE_TEXT, machine_lines
 
-VECTORS = Path(__file__).parent.parent / "tests" / "vectors" / "keyword_filter.jsonl"
-DICTIONARY = Path("/usr/share/dict/american-english-huge")
-DISGUISED_WORDS = 3000
-LIST_SIZE = 50  # some of the filters take time in proportion to the list
+DISGUISED_WORDS = 1000
+GLIN_LANGUAGES = {
+    "ar": "arabic",
+    "de": "german",
+    "en": "english",
+    "es": "spanish",
+    "fr": "french",
+    "hi": "hindi",
+    "it": "italian",
+    "nl": "dutch",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ru": "russian",
+    "zh": "chinese",
+}
+
+# Each of these gives a filter with its own list for a language, or None if it has no such list.
+# They import their packages themselves, so that `ordinary` runs without them.
 
 
-def keyword_filter(words, allow):
-    return wordgate.KeywordFilter(words, allow=allow).blocks
+def builtin(language, categories=None):
+    return KeywordFilter.builtin(language, categories=categories).blocks
 
 
-def badwords_py(words, allow):
+def badwords_py(language, evasions=False):
+    import badwords
+
     peer = badwords.ProfanityFilter()
     peer.init(languages=[])
-    peer.clear_words()
-    peer.add_words(words)
-    peer.add_whitelist(allow)
-    options = badwords.Options(split_on_punctuation=True, collapse_repeats=True, leetspeak=True)
+    if language not in peer.available_languages():
+        return None
+    peer.init(languages=[language])
+    options = badwords.Options(
+        split_on_punctuation=evasions, collapse_repeats=evasions, leetspeak=evasions
+    )
     return lambda text: peer.is_profane(text, options)
 
 
-def better(words, allow):
-    peer = better_profanity.Profanity()
-    peer.load_censor_words(list(words), whitelist_words=list(allow))
-    return peer.contains_profanity
+def better(language):
+    import better_profanity
+
+    return better_profanity.Profanity().contains_profanity if language == "en" else None
 
 
-def flash(words, allow):
-    peer = flashtext.KeywordProcessor()
-    peer.add_keywords_from_list(list(words))
-    return peer.extract_keywords
+def glin(language, evasions=False):
+    import glin_profanity
+
+    options = {"languages": [GLIN_LANGUAGES[language]], "detect_leetspeak": evasions}
+    return glin_profanity.Filter(options).is_profane
 
 
-def glin(words, allow):
-    options = {"custom_words": list(words), "whitelist": list(allow), "detect_leetspeak": True}
-    return glin_profanity.Filter({"languages": ["none"], **options}).is_profane
+def profanity_filter(language):
+    import profanityfilter
 
-
-def profanity_filter(words, allow):
-    return profanityfilter.ProfanityFilter(custom_censor_list=list(words)).is_profane
+    return profanityfilter.ProfanityFilter().is_profane if language == "en" else None
 
 
 FILTERS = {
-    "wordgate": keyword_filter,
-    "badwords-py": badwords_py,
-    "better-profanity": better,
-    "flashtext": flash,
-    "glin-profanity": glin,
-    "profanityfilter": profanity_filter,
+    ("wordgate", ""): builtin,
+    ("wordgate", ", all four categories"): partial(builtin, categories=CATEGORIES),
+    ("badwords-py", ""): badwords_py,
+    ("badwords-py", ", evasion options on"): partial(badwords_py, evasions=True),
+    ("better-profanity", ""): better,
+    ("glin-profanity", ""): glin,
+    ("glin-profanity", ", leetspeak on"): partial(glin, evasions=True),
+    ("profanityfilter", ""): profanity_filter,
 }
 
 
-def case_sets():
-    """For each column, its cases: entries, allowed phrases and a text."""
-    rows = [json.loads(line) for line in VECTORS.read_text(encoding="utf-8").splitlines()]
-    labelled = {True: [], False: []}
-    for row in rows:
-        labelled[row["blocked"]].append((tuple(row["words"]), tuple(row["allow"]), row["text"]))
+def read_set(path, part):
+    """The texts and labels of one seeded half of a set, or of all of it."""
+    with path.open(encoding="utf-8") as file:
+        rows = [(row["text"], bool(row["label"])) for row in map(json.loads, file)]
+    random.Random(0).shuffle(rows)
+    half = len(rows) // 2
+    return {"tuning": rows[:half], "held-out": rows[half:], "all": rows}[part]
+
+
+def language_of(name):
+    code = name.rpartition("-")[2]
+    return code if code in known_languages() else "en"
+
+
+def disguised_set(texts, filters):
+    """Words of `texts` that every filter blocks as they stand, under two or three disguises."""
+    seen = set(re.findall(r"\b[a-z]{5,}\b", " ".join(texts).lower()))
+    words = [word for word in sorted(seen) if all(blocks(word) for blocks in filters)]
     rng = random.Random(0)
-    dictionary = re.findall(r"^[a-z]{6,}$", DICTIONARY.read_text(encoding="utf-8"), re.MULTILINE)
-    words, stacked = rng.sample(dictionary, DISGUISED_WORDS), []
-    for first in range(0, DISGUISED_WORDS, LIST_SIZE):
-        entries = tuple(words[first : first + LIST_SIZE])
-        for entry in entries:
-            text = f"you are a {disguised(entry, rng.choice([2, 3]), rng)} today"
-            stacked.append((entries, (), text))
-    return {
-        "Lines caught": labelled[True],
-        "Innocent lines blocked": labelled[False],
-        "Stacked disguises caught": stacked,
-    }
+    chosen = rng.choices(words, k=DISGUISED_WORDS) if words else []
+    return [
+        (f"you are a {disguised(word, rng.choice([2, 3]), rng)} today", True) for word in chosen
+    ]
 
 
-def print_table():
-    sets = case_sets()
-    print("| Filter |", " | ".join(f"{name}, of {len(sets[name]):,}" for name in sets), "|")
+def score(blocks, rows):
+    """F1, then the shares of offensive and of other rows blocked; or just the first share."""
+    counts = Counter((label, bool(blocks(text))) for text, label in rows)
+    caught, missed = counts[True, True], counts[True, False]
+    wrong, passed = counts[False, True], counts[False, False]
+    recall = f"{caught / max(caught + missed, 1):.0%}"
+    if not wrong + passed:
+        return recall
+    f1 = 200 * caught / max(2 * caught + missed + wrong, 1)
+    return f"{f1:.1f} ({recall}, {wrong / (wrong + passed):.1%})"
+
+
+def print_table(arguments):
+    paths = sorted(arguments.folder.glob("*.jsonl"))
+    if not paths:
+        raise SystemExit(f"{arguments.folder} holds no .jsonl file")
+    sets = {path.stem: read_set(path, arguments.part) for path in paths}
+    builders = {name: cache(build) for name, build in FILTERS.items()}
+    english = (text for name in sets if language_of(name) == "en" for text, _ in sets[name])
+    if rows := disguised_set(english, [build("en") for build in builders.values()]):
+        sets["disguised"] = rows
+    print("| Filter |", " | ".join(f"{name}, {len(sets[name]):,} rows" for name in sets), "|")
     print("|---" * (1 + len(sets)) + "|")
-    for package, build in FILTERS.items():
-        blocks = cache(build)
-        cells = []
-        for cases in sets.values():
-            count = sum(bool(blocks(words, allow)(text)) for words, allow, text in cases)
-            cells.append(f"{count:,}")
-        print(f"| {package} {version(package)} |", " | ".join(cells), "|")
+    for (package, options), build in builders.items():
+        filters = [build(language_of(name)) for name in sets]
+        cells = [
+            score(blocks, rows) if blocks else "no list"
+            for blocks, rows in zip(filters, sets.values(), strict=True)
+        ]
+        print(f"| {package} {version(package)}{options} |", " | ".join(cells), "|", flush=True)
 
 
-def print_false_alarms(words, paths):
-    guard = wordgate.KeywordFilter(words)
-    plain = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, words))})(?![^\W_])", re.I)
-    lines = flagged = 0
-    for path in paths:
-        for line in path.read_text(encoding="utf-8", errors="replace").splitlines():
-            lines += 1
-            if guard.blocks(line) and not plain.search(line):
-                flagged += 1
-                print(f"{path}: {line!r}")
-    print(f"{flagged:,} of {lines:,} lines")
+def print_false_alarms(arguments):
+    """Prints each flagged line, to be read: ordinary text holds some true matches as well."""
+    if arguments.words:
+        guard = KeywordFilter(arguments.words)
+    else:
+        guard = KeywordFilter.builtin(*(arguments.builtin or known_languages()))
+    texts = {
+        path: path.read_text(encoding="utf-8", errors="replace").splitlines()
+        for path in arguments.files
+    } or {kind: machine_lines(kind) for kind in MACHINE_TEXT}
+    flagged = 0
+    for name, lines in texts.items():
+        for line in filter(guard.blocks, lines):
+            flagged += 1
+            print(f"{name}: {guard.find(line)[0].entry!r} in {line!r}")
+    print(f"{flagged:,} of {sum(map(len, texts.values())):,} lines")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    commands = parser.add_subparsers(required=True)
+    labelled = commands.add_parser("labelled", help="score each filter on labelled sets")
+    labelled.add_argument("folder", type=Path)
+    labelled.add_argument("--part", choices=["tuning", "held-out", "all"], default="all")
+    labelled.set_defaults(run=print_table)
+    ordinary = commands.add_parser("ordinary", help="print the lines that a list flags")
+    lists = ordinary.add_mutually_exclusive_group()
+    lists.add_argument("--builtin", action="append", metavar="LANGUAGE", help="default: all")
+    lists.add_argument("--words", type=read_words, metavar="LIST")
+    ordinary.add_argument("files", type=Path, nargs="*", help="default: generated machine text")
+    ordinary.set_defaults(run=print_false_alarms)
+    arguments = parser.parse_args()
+    arguments.run(arguments)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--words", type=wordgate.read_words, metavar="LIST")
-    parser.add_argument("files", type=Path, nargs="*", metavar="FILE")
-    arguments = parser.parse_args()
-    if arguments.words:
-        print_false_alarms(arguments.words, arguments.files)
-    else:
-        print_table()
+    main()
