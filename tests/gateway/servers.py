@@ -3,6 +3,8 @@
 import json
 import re
 import select
+import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -10,9 +12,12 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+import pytest
 
 DIE, HANG = "die", "hang"
 """Steps of a script: drop the connection; wait until the gateway drops it."""
+
+needs_signals = pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX signals")
 
 
 def wait_until(condition, seconds=30):
@@ -84,13 +89,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Gateway:
-    def __init__(self, folder, config, upstream_url, *options):
+    def __init__(self, folder, config, upstream_url, *options, **process_options):
         self.config_file, self._log_file = folder / "gateway.json", folder / "log"
         self.config_file.write_text(json.dumps(config))
         command = [sys.executable, "-m", "wordgate", "serve", "--port", "0", *options]
-        command += ["--config", self.config_file, "--upstream", upstream_url]
+        command += ["--config", self.config_file]
+        command += ["--upstream", upstream_url] if upstream_url else []
         with self._log_file.open("w") as log:
-            self.process = subprocess.Popen(command, stderr=log)
+            self.process = subprocess.Popen(command, stderr=log, **process_options)
 
     def __enter__(self):
         try:
@@ -111,3 +117,15 @@ class Gateway:
     @property
     def log(self):
         return self._log_file.read_text()
+
+    def connect(self, data=b""):
+        """A bare socket, on which `data` has been sent."""
+        connection = socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])), 10)
+        connection.sendall(data)
+        return connection
+
+    def metric(self, series):
+        """The value of a series, named without `wordgate_`. 0 if there is none."""
+        lines = self.client.get("/metrics").text.splitlines()
+        values = dict(line.rsplit(" ", 1) for line in lines)
+        return float(values.get(f"wordgate_{series}", 0))

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from .servers import DIE, HANG, Gateway, wait_until
+from .servers import DIE, HANG, Gateway, needs_signals, wait_until
 from .support import (
     BEFORE,
     CHAT,
@@ -25,8 +25,6 @@ from .support import (
     entry,
     prompt,
 )
-
-needs_signals = pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs POSIX signals")
 
 
 def config_of(word):
@@ -166,6 +164,16 @@ def test_a_stream_that_ends_by_closing_must_have_run_to_its_end(gateway, upstrea
     sent, error = gateway.client.post(path, json={}).content.split(b"event: error\n")
     assert sent == b"".join(events[:held])
     assert b'"code":"upstream_unavailable"' in error
+
+
+def test_json_lines_that_are_cut_short_end_with_an_error(gateway, upstream):
+    resume = threading.Event()
+    line = b'{"message":{"role":"assistant","content":"fine "},"done":false}\n'
+    upstream.stream([line, resume, DIE], label="application/x-ndjson")
+    with gateway.client.stream("POST", "/api/chat", json={}) as reply:
+        resume.set()
+        first, last = reply.read().splitlines(keepends=True)
+    assert (first, list(json.loads(last))) == (line, ["error"])
 
 
 def test_a_client_that_leaves_frees_the_upstream(gateway, upstream):

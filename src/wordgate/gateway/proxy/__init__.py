@@ -1,1 +1,1 @@
-"""`wordgate serve`: the middleware around a forwarder to one upstream. Needs the `server` extra."""
+"""`wordgate serve`: the middleware around a forwarder. It needs the `server` extra."""

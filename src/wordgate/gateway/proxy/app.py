@@ -3,140 +3,161 @@
 import asyncio
 import logging
 import re
+import traceback
+from collections.abc import Callable
+from time import monotonic
 
-import aiohttp
-from yarl import URL
-
-from wordgate.gateway import rejection
-from wordgate.gateway.http.headers import Headers
-from wordgate.gateway.http.messages import (
-    Message,
-    Receive,
-    Scope,
-    Send,
-    send_rejection,
-    send_whole,
-    url_path,
-)
+from wordgate.gateway.http.messages import Receive, Scope, Send, send_whole, url_path
 from wordgate.gateway.http.middleware import GuardMiddleware
 from wordgate.gateway.policy import Policy
-from wordgate.gateway.proxy.metrics import Metrics
-from wordgate.gateway.proxy.upstream import Forwarder, UploadTooLarge
-from wordgate.gateway.rejection import ErrorForm, Rejection
-from wordgate.gateway.routes import UNKNOWN
-from wordgate.gateway.rules import Config
+from wordgate.gateway.proxy import failures, metrics
+from wordgate.gateway.proxy.connection import Clients, Connection
+from wordgate.gateway.proxy.exchange import Budget, Exchange
+from wordgate.gateway.proxy.failures import Failure
+from wordgate.gateway.proxy.logs import Trace, current_trace
+from wordgate.gateway.proxy.metrics import Counts
+from wordgate.gateway.proxy.reloading import Edition
+from wordgate.gateway.proxy.settings import Settings
+from wordgate.gateway.proxy.upstream import Forwarder
+from wordgate.gateway.proxy.urls import Upstreams
+from wordgate.gateway.rejection import ErrorForm
+from wordgate.gateway.rules import Rule
+from wordgate.gateway.verdict import Finding
 
 logger = logging.getLogger("wordgate")
 
-_HEALTH_PATHS = ("/health", "/healthz")
-_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
-_EVENT_ENDS = (b"\n\n", b"\r\r", b"\n\r\n")
+_DEFAULT_BUFFERED_BYTES = 128 * 2**20
+_STALL_SECONDS = 1
+_OWN_PATHS = ("/health", "/healthz", "/metrics")
+_PARENT_SEGMENT = re.compile(r"[/\\]\.\.([/\\;]|$)")
 
 
 class Proxy:
-    def __init__(self, config: Config, upstream: URL, timeout: float) -> None:
-        self._metrics = Metrics()
-        self._forwarder = Forwarder(upstream, timeout)
-        self._middleware = GuardMiddleware(self._forwarder, self._policy(config), every_path=True)
+    """`counts` are this worker's, and `total` gives those of all workers. It may block."""
 
-    def use(self, config: Config) -> None:
+    def __init__(
+        self, settings: Settings, edition: Edition, counts: Counts, total: Callable[[], Counts]
+    ) -> None:
+        self.clients = Clients(settings, counts, self._form_of)
+        self._settings = settings
+        self._counts = counts
+        self._total = total
+        self._scrape: asyncio.Future[bytes] | None = None
+        self._budget = Budget()
+        self._stalled: list[Exchange] = []
+        self._forwarder = Forwarder(settings.timeout)
+        self._middleware = GuardMiddleware(self._forwarder, Policy(edition.config), every_path=True)
+        self._digest = ""
+        self.use(edition)
+
+    def use(self, edition: Edition) -> None:
         """Switch policies in one step. A request under way keeps the one that it began with."""
-        self._middleware.policy = self._policy(config)
+        config = edition.config
+        self._middleware.policy = Policy(config, self._observe)
+        self._upstreams = Upstreams((), self._settings.upstream)
+        self._budget.limit = self._settings.max_buffered_bytes or max(
+            _DEFAULT_BUFFERED_BYTES, config.max_request_bytes + config.max_response_bytes
+        )
+        del self._counts[metrics.POLICY, self._digest]
+        self._counts[metrics.POLICY, edition.digest] = 1
+        self._digest = edition.digest
+
+    def tick(self, now: float) -> None:
+        self.clients.tick(now)
+        self._forwarder.tick(now)
+        exchanges = self._budget.exchanges
+        self._stalled = [each for each in exchanges if each.is_stalled(now, _STALL_SECONDS)]
+
+    def interrupt_all(self, failure: Failure) -> None:
+        for exchange in self._budget.exchanges:
+            exchange.interrupt(failure)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            await self._live(receive, send)
-        elif scope["method"] in ("GET", "HEAD") and scope["path"] in _HEALTH_PATHS:
-            await send_whole(
-                send, 200, [(b"content-type", b"application/json")], b'{"status":"ok"}'
-            )
-        elif scope["method"] == "GET" and scope["path"] == "/metrics":
-            headers = [(b"content-type", self._metrics.content_type)]
-            await send_whole(send, 200, headers, self._metrics.render())
-        elif message := _find_flaw(scope):
-            await send_rejection(
-                send, rejection.client_error(UNKNOWN.errors, 400, "invalid_request", message)
-            )
-        else:
-            await self._forward(scope, receive, _Client(send, self._metrics))
-
-    def _policy(self, config: Config) -> Policy:
-        return Policy(config, self._metrics.count_verdict)
-
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        async with self._forwarder:
-            await send({"type": "lifespan.startup.complete"})
-            await receive()
-        await send({"type": "lifespan.shutdown.complete"})
-
-    async def _forward(self, scope: Scope, receive: Receive, client: "_Client") -> None:
-        form = self._middleware.policy.checkpoints(url_path(scope), "").request.route.errors
-        try:
-            await self._middleware(scope, receive, client.send)
-        except UploadTooLarge:
-            await client.fail(rejection.too_large(form))
-        except (aiohttp.ClientError, asyncio.TimeoutError, OSError) as error:
-            failure = _describe_failure(form, error)
-            # The type only: aiohttp's messages quote the URL, whose query may hold a key.
-            logger.warning("%s (%s)", failure.message, type(error).__name__)
-            self._metrics.upstream_failures.labels(failure.code).inc()
-            await client.fail(failure)
-
-
-def _find_flaw(scope: Scope) -> str | None:
-    """What the server lets in, and the upstream might read differently from us."""
-    if not scope["raw_path"].startswith(b"/") or b"#" in scope["raw_path"]:
-        return "the request target must be a path"
-    if any(_CONTROL_CHARACTER.search(value) for _, value in scope["headers"]):
-        return "a header holds a control character"
-    return None
-
-
-def _describe_failure(form: ErrorForm, error: Exception) -> Rejection:
-    if isinstance(error, asyncio.TimeoutError):
-        return rejection.upstream_error(form, 504, "upstream_timeout", "the upstream timed out")
-    message = "the connection to the upstream failed"
-    return rejection.upstream_error(form, 502, "upstream_unavailable", message)
-
-
-class _Client:
-    """Follows what the client was sent, to know how it can still be told of a failure."""
-
-    def __init__(self, send: Send, metrics: Metrics) -> None:
-        self._send = send
-        self._metrics = metrics
-        self._start: Message | None = None
-        self._started = False
-        self._takes_events = False
-        self._tail = b"\n\n"
-
-    async def send(self, message: Message) -> None:
-        if message["type"] == "http.response.body":
-            self._tail = (self._tail + message["body"][-3:])[-3:]
-            await self._send_start()
-            await self._send(message)
+        state = scope["state"]
+        connection: Connection = state.pop("connection")
+        if connection.is_closing():
             return
-        headers = Headers(message["headers"])
-        is_open_ended = headers.length is None and not headers.is_compressed
-        self._takes_events = is_open_ended and headers.media_type == "text/event-stream"
-        # Other replies wait for their body, so that a failure can still have its own status.
-        self._start = message
-        if self._takes_events:
-            await self._send_start()
+        if scope["path"] in _OWN_PATHS and scope["method"] in ("GET", "HEAD"):
+            await self._answer(scope["path"], send)
+            connection.end(None)
+            return
+        trace = Trace(dict(scope["headers"]).get(b"x-request-id", b""), scope["raw_path"])
+        current_trace.set(trace)
+        upstream = self._upstreams.find(scope["raw_path"])
+        scope["root_path"] = upstream.prefix if upstream else ""
+        checkpoints = self._middleware.policy.checkpoints(url_path(scope), scope["root_path"])
+        exchange = Exchange(trace, checkpoints, self._budget, receive, send)
+        state.update(exchange=exchange, upstream=upstream, upstreams=self._upstreams)
+        self._budget.exchanges.add(exchange)
+        try:
+            failure = connection.begin(exchange) or self._find_obstacle(scope)
+            if failure := failure or await self._forward(scope, exchange):
+                self._report(failure, trace)
+                await exchange.fail(failure)
+        finally:
+            exchange.close(self._counts)
+            self._budget.exchanges.remove(exchange)
+            connection.end(exchange)
+            state.clear()
 
-    async def fail(self, failure: Rejection) -> None:
-        """Send an error reply or, between two events, an error event.
+    def _find_obstacle(self, scope: Scope) -> Failure | None:
+        if len(self._budget.exchanges) > self._settings.max_connections:
+            failure = failures.overloaded("--max-connections is reached")
+            if not self._displace_stalled_upload(failure):
+                return failure
+        if scope["state"]["upstream"] is None:
+            return failures.no_upstream()
+        # With its prefix and without, such a path leads to different places.
+        if scope["root_path"] and _PARENT_SEGMENT.search(scope["path"]):
+            return failures.invalid("a path under an upstream's prefix must have no `..`")
+        return None
 
-        Anywhere else the reply stays unfinished, and the server drops the connection.
-        """
-        if not self._started:
-            await send_rejection(self.send, failure)
-        elif self._takes_events and self._tail.endswith(_EVENT_ENDS):
-            await self._send({"type": "http.response.body", "body": failure.as_event()})
+    def _displace_stalled_upload(self, failure: Failure) -> bool:
+        while self._stalled:
+            exchange = self._stalled.pop()
+            if exchange.interruption is None and exchange.is_stalled(monotonic(), _STALL_SECONDS):
+                exchange.interrupt(failure)
+                return True
+        return False
 
-    async def _send_start(self) -> None:
-        if self._start is not None:
-            start, self._start, self._started = self._start, None, True
-            self._metrics.requests.labels(start["status"]).inc()
-            await self._send(start)
+    async def _forward(self, scope: Scope, exchange: Exchange) -> Failure | None:
+        try:
+            await self._middleware(scope, exchange.receive, exchange.send)
+        except Failure as failure:
+            return failure.with_traceback(None)  # its frames hold the body
+        except asyncio.CancelledError:
+            return exchange.interruption
+        except Exception as error:
+            # An exception's message may quote the user's text; its type and its frames do not.
+            frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+            return failures.crashed(f"{type(error).__name__}\n{frames}")
+        return None
+
+    def _report(self, failure: Failure, trace: Trace) -> None:
+        rejection = failure.rejection
+        if rejection.type == "upstream_error":
+            self._counts["upstream_failures", rejection.code] += 1
+            logger.warning("%s (%s)", rejection.message, failure.detail)
+        else:
+            self.clients.log.warn(f"refused with {rejection.status}: {failure.detail}", trace)
+
+    def _observe(self, rule: Rule, finding: Finding) -> None:
+        self._counts["verdicts", rule.plugin, rule.stage, finding.action] += 1
+        self._counts["rule_verdicts", finding.rule, rule.stage, finding.action] += 1
+        if rule.blocking and str(finding.action) != "masked" and (trace := current_trace.get()):
+            trace.is_refused = True
+
+    def _form_of(self, path: str) -> ErrorForm:
+        return self._middleware.policy.checkpoints(path, "").request.route.errors
+
+    async def _answer(self, path: str, send: Send) -> None:
+        if path != "/metrics":
+            headers = [(b"content-type", b"application/json")]
+            await send_whole(send, 200, headers, b'{"status":"ok"}')
+            return
+        # Scrapes that overlap share one thread, and leave the others to screening.
+        if self._scrape is None or self._scrape.done():
+            loop = asyncio.get_running_loop()
+            self._scrape = loop.run_in_executor(None, lambda: metrics.render(self._total()))
+        body = await asyncio.shield(self._scrape)
+        await send_whole(send, 200, [(b"content-type", metrics.CONTENT_TYPE)], body)

@@ -1,225 +1,237 @@
-"""An ASGI app that forwards each request to one upstream, and adds nothing of its own."""
+"""An ASGI app that forwards each request to its upstream, and adds nothing of its own."""
 
 import asyncio
 import re
 import tempfile
-import time
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import ExitStack
+from collections.abc import AsyncIterator
 from typing import IO
 
-import aiohttp
-from yarl import URL
-
-from wordgate.errors import ConfigError
 from wordgate.gateway.http.headers import Headers, RawHeaders
-from wordgate.gateway.http.messages import Receive, Scope, Send, url_path
-from wordgate.gateway.http.relay import ClientLeft
-from wordgate.gateway.paths import RequestPath
-from wordgate.gateway.routes import find_route
+from wordgate.gateway.http.messages import Receive, Scope, Send
+from wordgate.gateway.proxy import failures
+from wordgate.gateway.proxy.exchange import SLICE_BYTES, Exchange
+from wordgate.gateway.proxy.failures import Failure
+from wordgate.gateway.proxy.pool import Pool, UpstreamConnection
+from wordgate.gateway.proxy.urls import BATCH_PATH, Links, Origin, Upstream, Upstreams
 
-CONNECT_SECONDS = 10
 MAX_SPOOLED_BYTES = 2**30
-# Under the five seconds after which many servers close an idle connection, which would fail the
-# request that happened to be reusing it.
-_IDLE_SECONDS = 4
+MAX_SPOOLED_BYTES_IN_ALL = 4 * 2**30
+_MAX_REWRITTEN_BYTES = 2 * 2**20
 _LONGEST_END_MARK = 64
+_REPEATABLE_METHODS = ("GET", "HEAD", "OPTIONS")
 _HOP_BY_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer"
     b" transfer-encoding upgrade".split()
 )
-
-
-class UploadTooLarge(Exception):
-    """A body of undeclared length, which must be stored to be measured, passed the limit."""
-
-
-def parse_upstream(address: str) -> URL:
-    try:
-        url = URL(address)
-    except ValueError:
-        url = URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        raise ConfigError("the upstream must be a URL such as http://127.0.0.1:8000")
-    if url.user or url.password or url.query_string or url.fragment:
-        raise ConfigError("the upstream URL must have no credentials, query or fragment")
-    return url
+_NOT_FOR_UPSTREAM = _HOP_BY_HOP | {b"host", b"content-length", b"expect"}
+# Alt-Svc invites a client to connect to the upstream's own address.
+_NOT_FOR_CLIENT = _HOP_BY_HOP | {b"date", b"alt-svc"}
 
 
 class Forwarder:
-    """Raises aiohttp's errors for the caller to report. Use it as an async context manager."""
+    """Raises a Failure for its caller to report. `scope["state"]` holds what the proxy chose."""
 
-    def __init__(self, upstream: URL, timeout: float) -> None:
-        self._upstream = upstream
-        self._prefix = upstream.raw_path.rstrip("/")
+    def __init__(self, timeout: float) -> None:
         self._timeout = timeout
+        self._pools: dict[Origin, Pool] = {}
+        self._spooled_bytes = 0
 
-    async def __aenter__(self) -> None:
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),
-            timeout=aiohttp.ClientTimeout(
-                connect=min(CONNECT_SECONDS, self._timeout), sock_read=self._timeout
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),  # one caller's cookies are not another's
-            auto_decompress=False,
-            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-        )
-
-    async def __aexit__(self, *error: object) -> None:
-        await self._session.close()
+    def tick(self, now: float) -> None:
+        for pool in self._pools.values():
+            pool.tick(now)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        upload = _Upload(receive)
-        exchange = asyncio.ensure_future(self._exchange(scope, upload, send))
-        departure = asyncio.ensure_future(upload.wait_for_departure())
-        try:
-            await asyncio.wait((exchange, departure), return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            departure.cancel()
-            exchange.cancel()
-            await asyncio.wait((exchange, departure))
-        if not exchange.cancelled() and (error := exchange.exception()) and not upload.client_left:
-            raise error
+        exchange: Exchange = scope["state"]["exchange"]
+        exchange.note_request_screened()
+        body = _Body(receive, exchange)
+        await body.read_start()
+        if body.is_whole or (length := Headers(scope["headers"]).length) is not None:
+            body.length = len(body.start) if body.is_whole else length or 0
+            await self._forward(scope, body, exchange, send)
+            return
+        # Some upstreams refuse a chunked request, so it is stored in order to be measured.
+        tempfile.tempdir = None  # the folder that was found before may have been cleaned away
+        with tempfile.SpooledTemporaryFile(SLICE_BYTES) as file:
+            try:
+                await self._spool(body, file)
+                await self._forward(scope, body, exchange, send)
+            finally:
+                self._spooled_bytes -= body.length
 
-    async def _exchange(self, scope: Scope, upload: "_Upload", send: Send) -> None:
-        incoming = Headers(scope["headers"])
-        headers = [
-            (name.decode("latin-1"), value.decode(errors="replace"))
-            for name, value in _end_to_end(incoming, b"host", b"content-length", b"expect")
-        ]
-        with ExitStack() as resources:
-            body, length = await upload.measure(incoming.length, resources)
-            if length:
-                headers.append(("content-length", str(length)))
-            request = self._session.request(
-                scope["method"],
-                self._target(scope),
-                headers=headers,
-                data=body if length else None,
-                allow_redirects=False,
-            )
-            async with await self._unless_stalled(request, upload) as reply:
-                await self._relay(scope, reply, send)
-
-    async def _unless_stalled(
-        self, request: Awaitable[aiohttp.ClientResponse], upload: "_Upload"
-    ) -> aiohttp.ClientResponse:
-        """aiohttp's clock starts once the body is sent, which an upstream can put off for ever."""
-        reply = asyncio.ensure_future(request)
-        try:
-            while (patience := upload.last_progress + self._timeout - time.monotonic()) > 0:
-                await asyncio.wait([reply], timeout=patience)
-                if reply.done():
-                    return reply.result()
-            raise asyncio.TimeoutError
-        finally:
-            reply.cancel()
-
-    async def _relay(self, scope: Scope, reply: aiohttp.ClientResponse, send: Send) -> None:
-        incoming = Headers(reply.raw_headers)
-        headers = [
-            (name, self._through_gateway(value) if name == b"location" else value)
-            for name, value in _end_to_end(incoming, b"date")
-        ]
-        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
-        awaited_end = _end_to_await(scope, incoming) if reply.status == 200 else None
-        finished, recent = False, b""
-        while not finished:
-            chunk = await reply.content.readany()
-            if awaited_end is not None:
-                if not chunk and reply.content.at_eof():
-                    raise aiohttp.ClientPayloadError("the stream was cut short")
-                recent = recent[-_LONGEST_END_MARK:] + chunk
-                awaited_end = None if awaited_end.search(recent) else awaited_end
-            finished = reply.content.at_eof() and awaited_end is None
-            if finished:
-                reply.release()  # now, since the server's disconnect may cancel this task next
-            await send({"type": "http.response.body", "body": chunk, "more_body": not finished})
-
-    def _target(self, scope: Scope) -> URL:
-        # Built from parts, so that no request target can name another host.
-        return URL.build(
-            scheme=self._upstream.scheme,
-            authority=self._upstream.raw_authority,
-            path=self._prefix + scope["raw_path"].decode("latin-1"),
-            query_string=scope["query_string"].decode("latin-1"),
-            encoded=True,
-        )
-
-    def _through_gateway(self, location: bytes) -> bytes:
-        """A client that followed a redirect to the upstream itself would go unscreened."""
-        try:
-            url = self._upstream.join(URL(location.decode("latin-1"), encoded=True))
-            if (url.host, url.port) != (self._upstream.host, self._upstream.port):
-                return location
-        except ValueError:
-            return location
-        if not location.startswith((b"/", b"http")):
-            return location
-        return b"/" + url.raw_path_qs.removeprefix(self._prefix).lstrip("/").encode("latin-1")
-
-
-def _end_to_await(scope: Scope, reply: Headers) -> re.Pattern[bytes] | None:
-    """Where HTTP ends a stream only by closing, the events alone tell an end from a death."""
-    is_framed = reply.length is not None or reply.get(b"transfer-encoding")
-    if is_framed or reply.is_compressed or reply.media_type != "text/event-stream":
-        return None
-    return find_route(RequestPath(url_path(scope)).normalised).framing.end
-
-
-def _end_to_end(headers: Headers, *dropped: bytes) -> RawHeaders:
-    named = {token.encode("latin-1") for token in headers.tokens(b"connection")}
-    unwanted = _HOP_BY_HOP.union(named, dropped)
-    return [(name, value) for name, value in headers.raw if name not in unwanted]
-
-
-class _Upload:
-    """The one reader of `receive`: first for the body, then to learn that the client has left."""
-
-    def __init__(self, receive: Receive) -> None:
-        self.client_left = False
-        self.last_progress = time.monotonic()
-        self._receive = receive
-        self._complete = asyncio.Event()
-
-    async def measure(
-        self, declared: int | None, resources: ExitStack
-    ) -> tuple[bytes | AsyncIterator[bytes], int]:
-        """Give the body with its length, since some upstreams refuse a chunked request."""
-        first = await self._next_chunk()
-        if self._complete.is_set():
-            return first, len(first)
-        if declared is not None:
-            return self._chunks(first), declared
-        file = resources.enter_context(tempfile.SpooledTemporaryFile(2**20))  # noqa: SIM115
-        async for chunk in self._chunks(first):
-            if file.tell() + len(chunk) > MAX_SPOOLED_BYTES:
-                raise UploadTooLarge
-            file.write(chunk)
-        return self._read_back(file), file.tell()
-
-    async def wait_for_departure(self) -> None:
-        await self._complete.wait()
-        while not self.client_left:
-            self.client_left = (await self._receive())["type"] == "http.disconnect"
-
-    async def _chunks(self, first: bytes) -> AsyncIterator[bytes]:
-        yield first
-        while not self._complete.is_set():
-            yield await self._next_chunk()
-
-    async def _next_chunk(self) -> bytes:
-        message = await self._receive()
-        self.last_progress = time.monotonic()
-        self.client_left = message["type"] == "http.disconnect"
-        if not message.get("more_body", False):
-            self._complete.set()
-        if self.client_left:
-            raise ClientLeft
-        return bytes(message.get("body", b""))
-
-    async def _read_back(self, file: IO[bytes]) -> AsyncIterator[bytes]:
+    async def _spool(self, body: "_Body", file: IO[bytes]) -> None:
+        async for piece in body.pieces():
+            body.length += len(piece)
+            self._spooled_bytes += len(piece)
+            if body.length > MAX_SPOOLED_BYTES:
+                raise failures.upload_too_large()
+            if self._spooled_bytes > MAX_SPOOLED_BYTES_IN_ALL:
+                raise failures.overloaded("too many bytes of chunked uploads are stored")
+            try:
+                file.write(piece)
+            except OSError as error:
+                raise failures.overloaded(f"cannot store an upload: {error.strerror}") from None
         file.seek(0)
-        while chunk := file.read(2**16):
-            self.last_progress = time.monotonic()
-            yield chunk
+        body.file = file
+
+    async def _forward(self, scope: Scope, body: "_Body", exchange: Exchange, send: Send) -> None:
+        upstream: Upstream = scope["state"]["upstream"]
+        pool = self._pools.get(upstream.origin)
+        if pool is None:
+            pool = self._pools[upstream.origin] = Pool(upstream.origin, self._timeout)
+        head = _request_head(scope, upstream, body.length)
+        connection = pool.take_idle() or await pool.connect()
+        is_sent = False
+        try:
+            try:
+                is_sent = await _ask(connection, scope["method"], head, body)
+            except Failure as failure:
+                if not _may_resend(connection, failure, scope["method"], body):
+                    raise
+                connection = await pool.connect()
+                is_sent = await _ask(connection, scope["method"], head, body)
+            body.start = b""
+            exchange.hold_nothing()
+            await _relay(scope, connection, exchange, send)
+        finally:
+            if is_sent:
+                pool.release(connection)
+            else:
+                connection.close()
+
+
+class _Body:
+    """A request's body. Only a short one is kept once it has been sent."""
+
+    def __init__(self, receive: Receive, exchange: Exchange) -> None:
+        self.start = b""
+        self.length = 0
+        self.is_whole = False
+        self.file: IO[bytes] | None = None
+        self._receive = receive
+        self._exchange = exchange
+
+    async def read_start(self) -> None:
+        message = await self._receive()
+        self.start, self.is_whole = message.get("body", b""), not message.get("more_body", False)
+
+    @property
+    def is_kept(self) -> bool:
+        return len(self.start) == self.length <= SLICE_BYTES
+
+    async def pieces(self) -> AsyncIterator[bytes]:
+        while True:
+            for offset in range(0, len(self.start), SLICE_BYTES):
+                yield self.start[offset : offset + SLICE_BYTES]
+            self.start = b""
+            self._exchange.hold_nothing()
+            if self.is_whole:
+                break
+            await self.read_start()
+        while self.file is not None and (piece := self.file.read(SLICE_BYTES)):
+            yield piece
+            await asyncio.sleep(0)  # an upstream that keeps up would never make this wait
+
+
+def _request_head(scope: Scope, upstream: Upstream, length: int) -> bytes:
+    """The server has checked every part, so none holds a line break."""
+    method = scope["method"].encode()
+    target = upstream.target(scope["raw_path"], scope["query_string"])
+    headers = _end_to_end(scope["headers"], _NOT_FOR_UPSTREAM)
+    if BATCH_PATH.fullmatch(scope["raw_path"]):  # its reply must be read, to rewrite the links
+        headers = [*Headers(headers).without(b"accept-encoding"), (b"accept-encoding", b"identity")]
+    if length or method in (b"POST", b"PUT", b"PATCH"):
+        headers.append((b"content-length", b"%d" % length))
+    start = b"%s %s HTTP/1.1\r\nhost: %s" % (method, target, upstream.authority)
+    return b"\r\n".join([start, *map(b": ".join, headers), b"\r\n"])
+
+
+async def _ask(connection: UpstreamConnection, method: str, head: bytes, body: _Body) -> bool:
+    """Send a request and await its reply's head. False if that came before all was sent."""
+    connection.begin(method)
+    if body.is_kept:
+        is_sent = await connection.write(head + body.start)
+    elif is_sent := await connection.write(head):
+        async for piece in body.pieces():
+            if not (is_sent := await connection.write(piece)):
+                break
+    await connection.read_head()
+    return is_sent
+
+
+def _may_resend(connection: UpstreamConnection, failure: Failure, method: str, body: _Body) -> bool:
+    """Only where the upstream cannot have acted on the request, or acting twice does no harm."""
+    is_stale = connection.is_reused and not connection.has_answered
+    is_harmless = connection.closed_before_request or method in _REPEATABLE_METHODS
+    return failure.rejection.status == 502 and is_stale and is_harmless and body.is_kept
+
+
+async def _relay(scope: Scope, reply: UpstreamConnection, exchange: Exchange, send: Send) -> None:
+    state = scope["state"]
+    upstreams: Upstreams = state["upstreams"]
+    links = Links(upstreams, state["upstream"], scope["raw_path"], scope["headers"])
+    headers = [
+        (name, links.in_header(name, value) if b"//" in value or b"location" in name else value)
+        for name, value in _end_to_end(reply.headers, _NOT_FOR_CLIENT)
+    ]
+    named = dict(headers)
+    chunk = None
+    if reply.status in (204, 304):
+        headers = Headers(headers).without(b"content-length")
+    elif _may_hold_links(scope, named):
+        chunk = await _read_whole(reply, exchange)
+        if reply.at_end and (rewritten := links.in_body(chunk)) is not chunk:
+            chunk = rewritten
+            headers = Headers(headers).without(b"content-length", b"etag", b"content-digest")
+            headers.append((b"content-length", b"%d" % len(chunk)))
+
+    exchange.upstream_status = reply.status
+    start = {"type": "http.response.start", "status": reply.status, "headers": headers}
+    await exchange.screen_reply(send, start)
+    awaited_end = _end_to_await(reply, exchange) if reply.ends_by_closing else None
+    finished, recent = False, b""
+    while not finished:
+        if chunk is None:
+            chunk = await reply.read()
+            exchange.hold(len(chunk))
+        if awaited_end is not None:
+            if not chunk and reply.at_end:
+                raise failures.upstream_failed("its stream was cut short")
+            recent = recent[-_LONGEST_END_MARK:] + chunk
+            awaited_end = None if awaited_end.search(recent) else awaited_end
+        finished = reply.at_end and awaited_end is None
+        message = {"type": "http.response.body", "body": chunk, "more_body": not finished}
+        chunk = None
+        await exchange.screen_reply(send, message)
+
+
+def _may_hold_links(scope: Scope, reply: dict[bytes, bytes]) -> bool:
+    """JSON of undeclared length may be a stream, which must not wait for its end."""
+    if BATCH_PATH.fullmatch(scope["raw_path"]):
+        return True
+    length = reply.get(b"content-length")
+    is_short = length is not None and int(length) <= _MAX_REWRITTEN_BYTES
+    return is_short and b"json" in reply.get(b"content-type", b"")
+
+
+async def _read_whole(reply: UpstreamConnection, exchange: Exchange) -> bytes:
+    pieces, size = [], 0
+    while not reply.at_end and size <= _MAX_REWRITTEN_BYTES:
+        pieces.append(await reply.read())
+        size += len(pieces[-1])
+        exchange.hold(len(pieces[-1]))
+    return b"".join(pieces)
+
+
+def _end_to_await(reply: UpstreamConnection, exchange: Exchange) -> re.Pattern[bytes] | None:
+    """Where HTTP ends a stream only by closing, the events alone tell an end from a death."""
+    headers = Headers(reply.headers)
+    if reply.status != 200 or headers.is_compressed or headers.media_type != "text/event-stream":
+        return None
+    return exchange.checkpoints.response.route.framing.end
+
+
+def _end_to_end(headers: RawHeaders, unwanted: frozenset[bytes]) -> RawHeaders:
+    for name, value in headers:
+        if name == b"connection":
+            unwanted = unwanted.union(map(bytes.strip, value.lower().split(b",")))
+    return [header for header in headers if header[0] not in unwanted]
