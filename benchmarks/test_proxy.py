@@ -44,6 +44,11 @@ WORST_BODIES = {
     "half an emoji": lambda: encoded({"a": ["\ud83d", *[{"a": "b " * 90}] * (MANY // 3)]}),
     "long numbers": lambda: b"[%s]" % b",".join([b"7" * 4000] * (SIZE // 4001)),
 }
+WORST_FRAMINGS = {
+    "chunks of one byte": b"transfer-encoding: chunked\r\n\r\n%s0\r\n\r\n"
+    % (b"1\r\na\r\n" * 500_000),
+    "empty headers": b"a:\r\n" * 500_000,
+}
 
 
 def rule(plugin, **settings):
@@ -89,6 +94,20 @@ def test_others_while_one_client_sends_the_worst_bodies(rig, record):
                 assert server.post(body) in (200, 400)
         case = ("the others' 99th percentile", f"10 MB of {name}")
         record(HOLDING_UP, case, percentile_99(times), "ms", limit=100)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", WORST_FRAMINGS)
+def test_others_while_one_client_sends_the_worst_framing(rig, record, name):
+    rig.configure(config()[0])
+    server = rig.wordgate()
+    sent, end = f"POST {PATH} HTTP/1.1\r\n".encode() + WORST_FRAMINGS[name], time.monotonic() + 1
+    with bystanders(server) as times:
+        while time.monotonic() < end:
+            with socket.create_connection(("127.0.0.1", server.port), 30) as connection:
+                connection.sendall(sent)
+                assert connection.recv(10) == b"HTTP/1.1 4"
+    record(HOLDING_UP, ("the others' 99th percentile", name), percentile_99(times), "ms", limit=100)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from .servers import HANG, Gateway, wait_until
-from .support import AFTER, BEFORE, CHAT, MESSAGES, completion, entry, prompt
+from .support import AFTER, BEFORE, CHAT, MESSAGES, chat_text, completion, entry, prompt
 
 CONFIG = {"plugins": [entry(["secret"], BEFORE), entry(["badword"], AFTER)]}
 
@@ -174,6 +174,26 @@ def test_pipelined_requests_are_each_screened_up_to_a_limit(gateway, upstream):
         statuses = [reply[:3] for reply in read_to_end(connection).split(b"HTTP/1.1 ")[1:]]
     assert statuses[:16] == [b"200", b"400"] * 8
     assert {body for _, _, body in upstream.calls} == {b"{}"}
+
+
+def test_an_http_1_0_client_gets_no_chunks(gateway, upstream):
+    events = chat_text(["fine ", "day"])
+    upstream.stream(events)
+    with gateway.connect(head().replace(b"1.1", b"1.0") + b"{}") as connection:
+        headers, body = read_to_end(connection).split(b"\r\n\r\n", 1)
+    assert (b"chunked" in headers, body) == (False, b"".join(events))
+
+
+def test_a_body_in_chunks_of_one_byte_arrives_whole(small, upstream):
+    upstream.reply({})
+    body = json.dumps(prompt(" ".join(map(str, range(30_000))))).encode()
+    chunks = b"".join(b"1\r\n%c\r\n" % byte for byte in body)
+    request = b"POST / HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\n%s0\r\n\r\n" % chunks
+    with small.connect() as connection:
+        for _ in range(2):
+            connection.sendall(request)
+            assert reply_on(connection).status == 200
+    assert [call[2] for call in upstream.calls] == [body, body]
 
 
 def test_trailers_do_not_become_headers(gateway, upstream):

@@ -13,6 +13,7 @@ from time import monotonic
 from typing import Any
 
 import httptools
+from uvicorn.protocols.http.flow_control import FlowControl
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from wordgate.gateway.http.headers import Headers
@@ -31,6 +32,8 @@ _MAX_HEAD_BYTES = 2**16
 _MAX_HEADERS = 1000
 _MAX_PIPELINED = 16
 _LINGER_SECONDS = 5
+_PARSED_AT_ONCE = 2**13
+_TURN_SECONDS = 0.001
 
 
 class Clients:
@@ -60,6 +63,15 @@ class Clients:
         self.log.tick(now)
         for connection in list(self.all):
             connection.tick(now)
+
+
+class _Flow(FlowControl):
+    has_backlog = False
+    """Bytes have been read and not yet parsed, so no more may be read."""
+
+    def resume_reading(self) -> None:
+        if not self.has_backlog:
+            super().resume_reading()
 
 
 class Connection(HttpToolsProtocol):
@@ -189,6 +201,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.flow = self._flow = _Flow(transport)
         self.app_state = {"connection": self}
         self._wait(self._settings.header_timeout)
         self._clients.admit(self)
@@ -207,6 +220,24 @@ class Connection(HttpToolsProtocol):
         super().resume_writing()
 
     def data_received(self, data: bytes) -> None:
+        """One read can hold 40,000 chunks, so parsing takes turns with the other connections."""
+        end_of_turn = monotonic() + _TURN_SECONDS
+        for offset in range(0, len(data), _PARSED_AT_ONCE):
+            if offset and monotonic() > end_of_turn:
+                self.flow.pause_reading()
+                self._flow.has_backlog = True
+                self.loop.call_soon(self._parse_backlog, data[offset:])
+                return
+            self._parse(data[offset : offset + _PARSED_AT_ONCE])
+
+    def _parse_backlog(self, data: bytes) -> None:
+        self._flow.has_backlog = False
+        if not self.transport.is_closing():
+            self.data_received(data)
+            if self._is_deaf or not (self._is_in_body and self.cycle.body):
+                self.flow.resume_reading()  # otherwise the app will, once it has taken the body
+
+    def _parse(self, data: bytes) -> None:
         if self._is_deaf:
             return
         self._bytes_outside_body += len(data)
@@ -216,7 +247,7 @@ class Connection(HttpToolsProtocol):
             # The parser skips the body of a request that offers an upgrade, so it starts again.
             self.parser = httptools.HttpRequestParser(self)
             head, self._head_without_upgrade = self._head_without_upgrade, b""
-            self.data_received(head + data[upgrade.args[0] :])
+            self._parse(head + data[upgrade.args[0] :])
         except httptools.HttpParserError as error:
             failure = error.__context__
             if not isinstance(failure, Failure):
@@ -251,7 +282,8 @@ class Connection(HttpToolsProtocol):
         self._is_in_head, self._is_in_body = False, True
         self._bytes_outside_body = 0
         self.headers = []  # trailers must not join the request's headers
-        self.cycle.transport = self  # type: ignore[assignment]
+        is_old = self.scope["http_version"] == "1.0"
+        self.cycle.transport = _Unchunked(self) if is_old else self  # type: ignore[assignment]
         # A reply that comes before the whole request closes the connection.
         self._wants_keep_alive, self.cycle.keep_alive = self.cycle.keep_alive, False
 
@@ -292,6 +324,24 @@ class Connection(HttpToolsProtocol):
             b"connection: " + kept,
         ]
         self._head_without_upgrade = b"\r\n".join([*lines, b"\r\n"])
+
+
+class _Unchunked:
+    """uvicorn would send chunks to an HTTP/1.0 client too. Such a client reads until the close."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.close, self.is_closing = connection.close, connection.is_closing
+        self._write = connection.write
+        self._is_in_body = self._is_chunked = False
+
+    def write(self, data: bytes) -> None:
+        if self._is_chunked and data:
+            size, _, rest = data.partition(b"\r\n")
+            data = rest[: int(size, 16)]
+        elif not self._is_in_body and not data.startswith(b"HTTP/1.1 100"):
+            before, header, after = data.partition(b"\r\ntransfer-encoding: chunked")
+            self._is_in_body, self._is_chunked, data = True, bool(header), before + after
+        self._write(data)
 
 
 def _head_too_large() -> Failure:
