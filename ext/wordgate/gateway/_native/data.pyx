@@ -5,6 +5,8 @@ import re
 from binascii import a2b_base64
 from urllib.parse import unquote_to_bytes
 
+from wordgate.gateway.pacing import pause
+
 from cpython.unicode cimport PyUnicode_FindChar
 
 from wordgate._core.keyword.encoded cimport is_encoded
@@ -13,6 +15,7 @@ from wordgate.gateway._native.escapes cimport new_unescaper
 cdef enum:
     SHORTEST_DATA = 16
     SAMPLE_SIZE = 1024
+    SLICE = 1 << 16  # the characters that are read between two pauses
 
 cdef object match_uri_header = re.compile(
     r"data:([\w.+/ ;=-]{0,200}?)(;base64)?,", re.ASCII | re.IGNORECASE
@@ -88,7 +91,19 @@ cdef str attached_text(str value, bint is_file):
     if not (header[1] or is_file):  # `data:,x` is a placeholder, and claims to be no file
         return None
     payload = value[header.end():].encode(errors="replace")
-    return file_text(unquote_to_bytes(payload), header[1])
+    return file_text(unquoted(payload), header[1])
+
+
+cdef bytes unquoted(bytes payload):
+    cdef list pieces = []
+    cdef Py_ssize_t start = 0, end
+    while start < len(payload):
+        end = payload.find(b"%", start + SLICE)
+        end = len(payload) if end == -1 else end
+        pieces.append(unquote_to_bytes(payload[start:end]))
+        start = end
+        pause()
+    return b"".join(pieces)
 
 
 cdef str base64_text(str value, Py_ssize_t start, str label):
@@ -102,7 +117,7 @@ cdef bytes from_base64(str text):
     """As the most lenient decoder would read it."""
     cdef bytes digits = text.encode("ascii", "ignore")
     if b"%" in digits:
-        digits = unquote_to_bytes(digits)
+        digits = unquoted(digits)
     digits = digits.translate(FROM_URL_SAFE, NO_DIGITS)
     try:
         return a2b_base64(digits + b"==")
@@ -123,6 +138,8 @@ cdef list quoted_data(str text):
     ):
         return None
     for index in range(len(text)):
+        if index % SLICE == SLICE - 1:
+            pause()
         character = ord(text[index])
         if character < 128 and IN_QUOTED_DATA[character]:
             has_escapes |= character == ord("\\")
@@ -148,5 +165,6 @@ cdef str blanked(str text, list found):
     for start, end, _ in found:
         pieces += (text[done:start], " " * (end - start))
         done = end
+        pause()
     pieces.append(text[done:])
     return "".join(pieces)

@@ -105,7 +105,7 @@ class ReplyRelay:
 
     async def send(self, message: Message) -> None:
         screen = self._screen
-        if self._waking is not None:
+        while self._waking is not None:
             waking, self._waking = self._waking, None
             await waking
         if screen.stopped:

@@ -122,6 +122,8 @@ class ReplyScreen:
         """The SDKs read a reply as JSON or as events whatever its label, so we must too."""
         syntax, head = self._sniffer.feed(chunk, last), self._sniffer.head
         is_long = self._streams_only and len(head) > SAMPLE_BYTES
+        # A model may write JSON as plain text for a long time, with no silence.
+        since_first = self._sniff_deadline if self._is_text else None
         self._sniff_deadline = None
         if (last and not head) or self._checkpoint.route.holds_vectors(head):
             self._pass_all()
@@ -131,7 +133,7 @@ class ReplyScreen:
         elif len(head) > self._checkpoint.limit:
             self._reject(self._checkpoint.refuse_oversize())
         elif head and self._headers.length is None:
-            self._sniff_deadline = monotonic() + SILENT_SECONDS
+            self._sniff_deadline = since_first or monotonic() + SILENT_SECONDS
 
     def _follow_syntax(self, syntax: Syntax, last: bool) -> None:
         head, length = bytes(self._sniffer.head), self._headers.length

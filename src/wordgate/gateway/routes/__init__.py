@@ -102,10 +102,10 @@ _BY_PATH_END = {
         UNKNOWN, request=responses.CONVERSATION, reply=responses.CONVERSATION
     ),
     r"/images/(generations|edits|variations)": Route(
-        openai.IMAGE_REQUEST, openai.IMAGE_REPLY, openai.IMAGE_REPLY, _EVENTS
+        openai.IMAGE_REQUEST, openai.IMAGE_REPLY, openai.IMAGE_EVENT, _EVENTS
     ),
     r"/audio/speech": Route(
-        openai.SPEECH_REQUEST, openai.SPEECH_EVENT, openai.SPEECH_EVENT, _EVENTS, returns_media=True
+        openai.SPEECH_REQUEST, UNKNOWN_BODY, openai.SPEECH_EVENT, _EVENTS, returns_media=True
     ),
     r"/audio/(transcriptions|translations)": replace(_API, request=openai.TRANSCRIPTION_REQUEST),
     _VERSION + r"/(files|uploads(/[^/]*/parts)?)": replace(_API, request=openai.UPLOAD),
@@ -113,7 +113,10 @@ _BY_PATH_END = {
         UNKNOWN_BODY, _DOWNLOAD, _DOWNLOAD, _ANY_EVENTS, returns_media=True, returns_files=True
     ),
     _VERSION + r"/(realtime|live)(/.*)?|\.BidiGenerate\w+": _API,
-    r"/agents/sessions(/.*)?": replace(UNKNOWN, framing=replace(_ANY_EVENTS, ignores_errors=True)),
+    r"/agents/sessions(/.*)?": replace(
+        UNKNOWN, event=openai.SESSION_EVENT, framing=replace(_ANY_EVENTS, ignores_errors=True)
+    ),
+    r"/v1/sessions/.*/stream": replace(UNKNOWN, event=anthropic.SESSION_EVENT),
     r"/v1/messages|/messages/count_tokens|/anthropic/models/[^/]*:(stream)?rawPredict": _MESSAGES,
     r"/messages/batches": replace(_API, request=anthropic.BATCH_REQUEST, errors=_MESSAGES.errors),
     r":(stream)?rawPredict": replace(_API, request=relayed.REQUEST),

@@ -26,7 +26,7 @@ from wordgate.gateway.routes.common import (
     tagged,
     word_or_obj,
 )
-from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
+from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS, own_event_unless
 
 
 class Errors(ErrorForm):
@@ -249,4 +249,7 @@ EVENT = Shape(
     otherwise=OWN_EVENT,
     item="index",
     part="type",
+)
+SESSION_EVENT = own_event_unless(
+    {"processed_at": str, "type": "event_"}, skip("type id event_id processed_at")
 )

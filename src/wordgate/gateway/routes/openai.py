@@ -30,7 +30,7 @@ from wordgate.gateway.routes.common import (
     token_fragments,
     word_or_obj,
 )
-from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
+from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS, own_event_unless
 
 CALL_OPTIONS = (
     TOKEN_PROMPTS
@@ -224,14 +224,13 @@ IMAGE_REQUEST = Shape(
     | {"prompt": PROSE},
     signature={"prompt": (str, list), "model": (str, list)},
 )
-IMAGE_REPLY = signed(
-    {"created": int, "b64_json": str, "type": "image_", "error": dict},
-    "type b64_json safety_identifier encrypted_edit_state",
-    data=obj("b64_json url encrypted_edit_state", revised_prompt=PROSE),
-    error=ERROR,
-    **IMAGE_OPTIONS,
+_IMAGES = (
+    skip("type b64_json safety_identifier encrypted_edit_state")
+    | IMAGE_OPTIONS
+    | {"data": obj("b64_json url encrypted_edit_state", revised_prompt=PROSE), "error": ERROR}
 )
-"""A whole reply, or an event of a streamed one."""
+IMAGE_REPLY = Shape(fields=_IMAGES, signature={"created": int, "data": list, "error": dict})
+IMAGE_EVENT = own_event_unless({"type": "image_", "error": dict}, _IMAGES)
 
 SPEECH_REQUEST = signed(
     {"input": str},
@@ -241,7 +240,12 @@ SPEECH_REQUEST = signed(
     voice=_VOICE,
     **CALL_OPTIONS,
 )
-SPEECH_EVENT = signed({"audio": str, "usage": dict, "error": dict}, "type audio", error=ERROR)
+SPEECH_EVENT = own_event_unless(
+    {"type": "speech.", "error": dict}, skip("type audio") | {"error": ERROR}
+)
+SESSION_EVENT = own_event_unless(
+    {"type": "agent."}, skip("type event_id item_id session_id turn_id obfuscation")
+)
 
 EMBEDDING_REPLY = signed({"object": "list"}, "object model", data=obj("object"))
 TRANSCRIPTION_REQUEST = obj(

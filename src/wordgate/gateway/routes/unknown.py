@@ -1,7 +1,7 @@
 """How a body or an event of no known protocol is read: nothing is skipped but data."""
 
 from wordgate.gateway._native.shape import Fragment, Reading, Shape
-from wordgate.gateway.routes.common import TEXT, USER_DATA, Fields, each
+from wordgate.gateway.routes.common import TEXT, USER_DATA, Fields, Signature, each
 
 # An application's own route often takes a chat's messages as they are.
 _ROLES = frozenset({"assistant", "developer", "system", "tool", "user"})
@@ -41,3 +41,14 @@ OWN_TOKENS = _joined(Fragment(guessed=True, is_value=True), {})
 """Every string is joined to the earlier ones at its place."""
 OWN_EVENT = _joined(GUESS, each("delta token", OWN_TOKENS))
 """As OWN_TOKENS, and every string that is no token is also judged alone."""
+
+
+def own_event_unless(signature: Signature, fields: Fields) -> Shape:
+    """An event of which only `fields` are known, and those only if it has the `signature`."""
+    return Shape(
+        fields=OWN_EVENT.fields | fields,
+        rest=OWN_EVENT,
+        index="index",
+        signature=signature,
+        otherwise=OWN_EVENT,
+    )
