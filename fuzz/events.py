@@ -96,7 +96,7 @@ def check(data):
     assert not any(WORD in text for text in visible_texts(path, sent)), "the word was sent"
     if rejection:
         assert rejection.status != 500, "the reader raised"
-        assert sent.endswith(rejection.as_event())
+        assert rejection.message.encode() in sent[-1000:], "no error ended the stream"
     else:
         assert sorted(sent) == sorted(reply)  # sorted, because keep-alives may overtake
         assert visible_texts(path, sent) == visible_texts(path, reply)

@@ -20,24 +20,8 @@ FRAMINGS = {
     "pretty": lambda values: "\ufeff" + "".join(json.dumps(v, indent=1) for v in values),
     "array": lambda values: json.dumps(values, indent=1),
 }
-KEYS = st.sampled_from(
-    [
-        "v",
-        "value",
-        "result",
-        "arguments",
-        "delta",
-        "token",
-        "text",
-        "id",
-        "type",
-        "role",
-        "choices",
-        "message",
-        "done",
-        "model",
-    ]
-) | st.text("abcé_ ", max_size=3)
+NAMES = "v value result arguments delta token text id type role choices message done model"
+KEYS = st.sampled_from(NAMES.split()) | st.text("abcé_ ", max_size=3)
 STEPS = st.lists(
     st.tuples(KEYS, st.sampled_from(["bare", "list", "indexed"])), min_size=1, max_size=4
 )

@@ -164,7 +164,7 @@ class StreamScreen(Gate[bytes]):
             if data is None:
                 self._keep_place(raw, len(raw))
             else:
-                self._walk_data(data)
+                self._walk_data(data.removeprefix(b"data:"))  # a stream may mix its framings
                 self._end_event(raw, len(raw))
 
     def _read_text(self, chunk: bytes, last: bool) -> None:
