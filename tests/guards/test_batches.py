@@ -46,7 +46,10 @@ def test_numpy_arrays(guard):
         assert_verdicts(guard.blocks_many(np.array([*TEXTS, None], dtype)), [*EXPECTED, False])
 
 
-@pytest.mark.parametrize("dtype", [None, object, "string[python]", "string[pyarrow]", "category"])
+@pytest.mark.parametrize(
+    "dtype",
+    [None, object, "string[python]", "string[pyarrow]", "large_string[pyarrow]", "category"],
+)
 def test_pandas_columns(guard, dtype):
     pd = pytest.importorskip("pandas")
     pytest.importorskip("pyarrow")

@@ -55,10 +55,11 @@ def _batches(guard: Checker, texts: Any, threads: int) -> Iterator[Batch]:
 
 
 def _arrow_chunks(texts: Any) -> list[Chunk] | None:
-    # pandas exports any column, but converts one that Arrow does not already hold.
-    if hasattr(texts, "iloc") and getattr(texts.dtype, "storage", None) != "pyarrow":
-        return None
-    return chunks_of(texts)
+    if not hasattr(texts, "iloc"):
+        return chunks_of(texts)
+    # A pandas Series would export any column, converting one that Arrow does not already hold.
+    is_in_arrow = getattr(texts.dtype, "storage", None) == "pyarrow"
+    return chunks_of(texts.array.__arrow_array__()) if is_in_arrow else None
 
 
 def _ranges(count: int, threads: int) -> Iterator[tuple[int, int]]:
