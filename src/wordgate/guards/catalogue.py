@@ -27,6 +27,8 @@ class Settings:
     """Its entries, or its tones."""
     allow: Sequence[WordList] = ()
     flags: Mapping[str, bool] = field(default_factory=dict)
+    keywords: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The words that replace those of some tones."""
 
     def with_lists_chosen(
         self, languages: Sequence[str], categories: Sequence[str] | None
@@ -83,6 +85,8 @@ class Kind:
         options: dict[str, object] = dict(settings.flags)
         if settings.allow:
             options["allow"] = _joined(settings.allow)
+        if settings.keywords:
+            options["keywords"] = settings.keywords
         make: Callable[..., Guard] = self.guard
         try:
             return make(_joined(settings.words), **options)
@@ -108,7 +112,7 @@ KINDS = {
             (*_OWN_LISTS, "builtin", "allow", "allow_file"),
             has_wildcards=True,
         ),
-        Kind("tone-validator", ToneValidator, "allowed_tones"),
+        Kind("tone-validator", ToneValidator, "allowed_tones", (), ("blocked_tones", "keywords")),
     )
 }
 

@@ -1,10 +1,14 @@
-"""ToneValidator: the first of five rules that applies to the folded text names its tone."""
+"""ToneValidator: the first of five rules that applies to the folded text names its tone.
+
+Keywords that replace a tone's own are matched as KeywordFilter matches its entries.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from wordgate import Tone
-from wordgate.reference.folds import fold_text, unmarked_caseless
+from wordgate.reference.folds import fold_text, origins, unmarked_caseless
+from wordgate.reference.keyword import KeywordFilter
 
 SHORT_PIECE = 5  # a piece with fewer tokens than this is short
 KEYWORDS = {
@@ -16,21 +20,42 @@ KEYWORDS = {
 
 
 class ToneValidator:
-    def __init__(self, allowed_tones: Iterable[Tone]) -> None:
+    def __init__(
+        self, allowed_tones: Iterable[Tone], *, keywords: Mapping[Tone, Iterable[str]] | None = None
+    ) -> None:
         self.allowed_tones = tuple(allowed_tones)
+        self._own = {tone: KeywordFilter(words) for tone, words in (keywords or {}).items()}
 
     def blocks(self, text: str) -> bool:
         return self.detect(text) not in self.allowed_tones
 
     def detect(self, text: str) -> Tone:
-        text = fold_text(text, unmarked_caseless)
-        pieces = _java_split(r"[.!?]", text)
-        if "!" in text and any(len(_java_split(r"\s+", piece)) < SHORT_PIECE for piece in pieces):
-            return Tone.EXCITED
+        return self.explain(text)[0]
+
+    def explain(self, text: str) -> tuple[Tone, int, int]:
+        folded, places = fold_text(text, unmarked_caseless), origins(text, unmarked_caseless)
+        if "!" in folded and (piece := _first_short_piece(folded)):
+            start, last = places[piece[0]], places[piece[1]]
+            marks = [place for place, char in zip(places, folded, strict=True) if char == "!"]
+            mark = next((place for place in marks if place >= start), marks[-1])
+            return Tone.EXCITED, min(start, mark), max(last, mark) + 1
         for tone, keywords in KEYWORDS.items():
-            if re.search(rf"\b(?:{keywords})\b", text, re.ASCII):
-                return tone
-        return Tone.NEUTRAL
+            if tone in self._own:
+                for _, start, end in self._own[tone].find(text):
+                    return tone, start, end
+            elif found := re.search(rf"\b(?:{keywords})\b", folded, re.ASCII):
+                return tone, places[found.start()], places[found.end() - 1] + 1
+        return Tone.NEUTRAL, 0, 0
+
+
+def _first_short_piece(text: str) -> tuple[int, int] | None:
+    """The indices of its first character and its last, which is the delimiter if it has one."""
+    start = 0
+    for piece in _java_split(r"[.!?]", text):
+        if len(_java_split(r"\s+", piece)) < SHORT_PIECE:
+            return start, min(start + len(piece), len(text) - 1)
+        start += len(piece) + 1
+    return None
 
 
 def _java_split(pattern: str, text: str) -> list[str]:

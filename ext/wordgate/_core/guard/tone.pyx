@@ -1,18 +1,21 @@
 """The rule of ToneValidator. One scan finds the keywords and any `!`.
 
-Only a text with a `!` has its pieces counted, and only until one is short.
+Only a text with a `!` has its pieces counted, and only until one is short. A tone whose keywords
+the user has replaced has a guard of its own, which is asked only if that tone could still win.
 """
 
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t
 from libc.string cimport memchr
 
 from wordgate._core.scan.alphabet cimport EXPANDS, PAYLOAD_SHIFT
 from wordgate._core.scan.automaton cimport shorter_output
 from wordgate._core.text.fold cimport Fold, value_at
-from wordgate._core.guard.matcher cimport CLEAN, Matcher, is_long
+from wordgate._core.guard.matcher cimport CLEAN, NO_MEMORY, Checker, Matcher, is_long
+from wordgate._core.base.memory cimport Buffer
 from wordgate._core.scan.patterns cimport Patterns
-from wordgate._core.scan.scanner cimport Scan, Scanner, begin, first_walk
+from wordgate._core.scan.scanner cimport Scan, Scanner, begin, first_walk, origin
 from wordgate._core.text.view cimport Text, char_at, view
 
 from wordgate._core.guard.words import WHITESPACE
@@ -20,6 +23,7 @@ from wordgate._core.guard.words import WHITESPACE
 # Tones are numbered in the order of their rules: Excited, those with keywords, Neutral.
 cdef enum:
     EXCITED = 0
+    MOST_TONES = 8
     LONG_PIECE = 5  # tokens
 
 WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_"
@@ -30,6 +34,7 @@ cdef struct Piece:
     int tokens
     bint in_token
     bint after_empty_piece  # which is short, unless only delimiters follow it
+    Py_ssize_t start, end
 
 
 @cython.final
@@ -51,20 +56,37 @@ cdef class ToneRules:
                         patterns.add(before + keyword + after, tone)
         self.neutral = tone + 1
         unused = dict.fromkeys(set(WORD_CHARACTERS) - letters, "_")
-        self.keywords = Scanner(fold, patterns, aliases=unused, wildcard=OTHER, boundary=OTHER)
+        other = OTHER if letters else None
+        self.keywords = Scanner(fold, patterns, aliases=unused, wildcard=other, boundary=other)
         self.delimiters = Scanner(fold, Patterns(["."]), aliases={**WHITESPACE, "!": ".", "?": "."})
         self.space = value_at(self.delimiters.alphabet.cells, c" ") >> PAYLOAD_SHIFT
         self.delimiter = value_at(self.delimiters.alphabet.cells, c".") >> PAYLOAD_SHIFT
 
-    def detect(self, string):
+    def span(self, string, uint32_t tone):
+        """Where the text shows `tone`, which must be its own and not Neutral."""
         cdef Text text
-        cdef uint32_t tone
+        cdef Piece piece = Piece(0, False, False, 0, 0)
+        cdef Buffer ring = Buffer()
+        cdef Py_ssize_t* origins = <Py_ssize_t*>ring.reserve(
+            self.keywords.ring_size, sizeof(Py_ssize_t)
+        )
+        cdef Scan scan
+        cdef Py_ssize_t mark = 0
         view(string, &text)
-        if not is_long(&text):
-            return self.tone_of(&text)
-        with nogil:
-            tone = self.tone_of(&text)
-        return tone
+        if tone == EXCITED:
+            self.find_short_piece(&text, &piece)
+        begin(&scan, first_walk(self.keywords, origins), &text, True)
+        cdef uint32_t output = self.keywords.advance(&scan)
+        while output:
+            if self.keywords.states[output].rank == tone:
+                if tone != EXCITED:  # a pattern has an edge on each side of its keyword
+                    start = origin(&scan.walk, self.keywords.states[output].depth - 1)
+                    return start, origin(&scan.walk, 2) + 1
+                mark = origin(&scan.walk, 1)
+                if mark >= piece.start:
+                    break
+            output = shorter_output(self.keywords.states, output) or self.keywords.advance(&scan)
+        return min(piece.start, mark), max(piece.end, mark + 1)
 
     cdef uint32_t tone_of(self, const Text* text) noexcept nogil:
         cdef Scan scan
@@ -88,9 +110,12 @@ cdef class ToneRules:
             output = shorter_output(self.keywords.states, output) or self.keywords.advance(&scan)
         return tone
 
-    cdef bint has_short_piece(self, const Text* text) noexcept nogil:
+    cdef inline bint has_short_piece(self, const Text* text) noexcept nogil:
+        cdef Piece piece = Piece(0, False, False, 0, 0)
+        return self.find_short_piece(text, &piece)
+
+    cdef inline bint find_short_piece(self, const Text* text, Piece* piece) noexcept nogil:
         cdef Scan scan
-        cdef Piece piece = Piece(0, False, False)
         cdef Py_ssize_t position = 0
         cdef uint32_t cell, symbol
         cdef const uint32_t* row
@@ -100,19 +125,21 @@ cdef class ToneRules:
             if cell & EXPANDS:
                 row = self.delimiters.alphabet.rows + (cell >> PAYLOAD_SHIFT)
                 for symbol in row[1:1 + row[0]]:
-                    if self.proves_short(&piece, symbol):
+                    if self.proves_short(piece, symbol, position):
                         return True
-            elif self.proves_short(&piece, cell >> PAYLOAD_SHIFT):
+            elif self.proves_short(piece, cell >> PAYLOAD_SHIFT, position):
                 return True
             position += 1
             if piece.tokens >= LONG_PIECE:
                 position = self.delimiters.next_candidate(&scan, position)
         return 0 < piece.tokens < LONG_PIECE
 
-    cdef inline bint proves_short(self, Piece* piece, uint32_t symbol) noexcept nogil:
+    cdef inline bint proves_short(self, Piece* piece, uint32_t symbol, size_t at) noexcept nogil:
         cdef int tokens = piece.tokens
+        if not piece.after_empty_piece:
+            piece.start, piece.end = piece.start if tokens else <Py_ssize_t>at, at + 1
         if symbol == self.delimiter:
-            piece[0] = Piece(0, False, tokens == 0)
+            piece.tokens, piece.in_token, piece.after_empty_piece = 0, False, tokens == 0
             return 0 < tokens < LONG_PIECE
         # As in Java's split, whitespace at the start of a piece counts as an empty token.
         cdef bint in_token = symbol != self.space
@@ -123,13 +150,48 @@ cdef class ToneRules:
 
 @cython.final
 cdef class ToneMatcher(Matcher):
-    cdef ToneRules rules
-    cdef uint32_t allowed  # a bit for each tone
+    """`own_guards` maps a tone to the guard of its keywords, of which `rules` has none."""
 
-    def __cinit__(self, ToneRules rules not None, allowed):
-        self.rules = rules
+    cdef ToneRules rules
+    cdef uint32_t allowed, replaced  # a bit for each tone
+    cdef list kept_alive
+    cdef PyObject* own_matchers[MOST_TONES]
+
+    def __cinit__(self, ToneRules rules not None, allowed, dict own_guards):
+        cdef Checker guard
+        self.rules, self.kept_alive = rules, list(own_guards.values())
         for tone in allowed:
             self.allowed |= 1 << tone
+        for tone in range(rules.neutral):
+            if tone in own_guards:
+                guard = own_guards[tone]
+                self.replaced |= 1 << tone
+                self.own_matchers[tone] = <PyObject*>guard.matcher
+
+    def detect(self, string):
+        cdef Text text
+        cdef Py_ssize_t tone
+        view(string, &text)
+        if is_long(&text):
+            with nogil:
+                tone = self.tone_of(&text)
+        else:
+            tone = self.tone_of(&text)
+        if tone == NO_MEMORY:
+            raise MemoryError()
+        return tone
 
     cdef Py_ssize_t propose(self, const Text* text) noexcept nogil:
-        return CLEAN if self.allowed >> self.rules.tone_of(text) & 1 else 0
+        cdef Py_ssize_t tone = self.tone_of(text)
+        if tone == NO_MEMORY:
+            return NO_MEMORY
+        return CLEAN if self.allowed >> tone & 1 else 0
+
+    cdef inline Py_ssize_t tone_of(self, const Text* text) noexcept nogil:
+        cdef Py_ssize_t tone = self.rules.tone_of(text), earlier, verdict
+        for earlier in range(tone if self.replaced else 0):
+            if self.replaced >> earlier & 1:
+                verdict = (<Matcher>self.own_matchers[earlier]).propose(text)
+                if verdict != CLEAN:
+                    return NO_MEMORY if verdict == NO_MEMORY else earlier
+        return tone

@@ -3,7 +3,7 @@ from typing import final
 
 from typing_extensions import Self
 
-from wordgate._core.guard.matcher import Matcher
+from wordgate._core.guard.matcher import Checker, Matcher
 from wordgate._core.guard.words import WHITESPACE as WHITESPACE
 from wordgate._core.text.fold import Fold
 
@@ -13,8 +13,11 @@ OTHER: str
 @final
 class ToneRules:
     def __new__(cls, fold: Fold, keywords_by_tone: Iterable[Iterable[str]]) -> Self: ...
-    def detect(self, string: str) -> int: ...
+    def span(self, string: str, tone: int) -> tuple[int, int]: ...
 
 @final
 class ToneMatcher(Matcher):
-    def __new__(cls, rules: ToneRules, allowed: Iterable[int]) -> Self: ...
+    def __new__(
+        cls, rules: ToneRules, allowed: Iterable[int], own_guards: dict[int, Checker]
+    ) -> Self: ...
+    def detect(self, string: str) -> int: ...

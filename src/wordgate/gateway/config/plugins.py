@@ -8,7 +8,7 @@ from wordgate.errors import ConfigError
 from wordgate.gateway.config.section import Section, suggest
 from wordgate.guards.base import Guard
 from wordgate.guards.catalogue import Kind, Settings
-from wordgate.guards.tone import TONES
+from wordgate.guards.tone import TONES, other_tones
 from wordgate.lists.reading import read_list
 from wordgate.lists.word_list import WordList
 
@@ -21,7 +21,7 @@ def build_guard(kind: Kind, config: Section) -> tuple[Guard, Settings]:
     try:
         return kind.build(settings), settings
     except ConfigError as error:
-        if not config.lenient:
+        if kind.guard._judges_tone or not config.lenient:
             config.fail("", str(error))
 
     def check(words: WordList) -> None:
@@ -37,13 +37,32 @@ def build_guard(kind: Kind, config: Section) -> tuple[Guard, Settings]:
 
 def _read_tones(kind: Kind, config: Section) -> Settings:
     known = [tone.value.lower() for tone in TONES]
-    names = config.texts(kind.list_key)
+    key = "blocked_tones" if "blocked_tones" in config.members else kind.list_key
+    if key != kind.list_key and kind.list_key in config.members:
+        config.fail(key, f"it does not go with {kind.list_key}; keep one of the two")
+    names = config.texts(key)
     if not names:
-        config.fail(kind.list_key, f"list at least one of {', '.join(known)}")
+        config.fail(key, f"list at least one of {', '.join(known)}")
     for name in names:
         if name.lower() not in known:
-            config.fail(kind.list_key, f"unknown tone {name!r}; {suggest(name, known)}")
-    return Settings([WordList(kind.list_key, names)])
+            config.fail(key, f"unknown tone {name!r}; {suggest(name, known)}")
+    try:
+        allowed = names if key == kind.list_key else other_tones(names)
+    except ConfigError as error:
+        config.fail(key, str(error))
+    return Settings([WordList(kind.list_key, allowed)], keywords=_read_keywords(config))
+
+
+def _read_keywords(config: Section) -> dict[str, list[str]]:
+    if "keywords" not in config.members:
+        return {}
+    tones = config.child("keywords", config.members["keywords"])
+    tones.lenient = False  # Ferro has no such key, so there is nothing of its to imitate
+    tones.check_repeats(tones.members)
+    for name in tones.members:
+        if not tones.has(name):
+            tones.fail(str(name), "no value; list the words under it, or write [] to mean none")
+    return {name: tones.texts(name) for name in tones.members}
 
 
 def _read_lists(kind: Kind, config: Section) -> Settings:
