@@ -1,9 +1,13 @@
 """`guarded` on plain and async functions and generators."""
 
 import asyncio
+import copy
 import inspect
+import json
+from dataclasses import dataclass
 
 import pytest
+from openai.types.chat import ChatCompletionMessage
 
 from wordgate import (
     ConfigError,
@@ -118,7 +122,7 @@ def test_the_wrapper_looks_like_the_function(form):
 def test_a_prompt_that_is_not_text_is_refused(form):
     agent = Agent(form, ["fine"], input=[FILTER])
     with pytest.raises(TypeError):
-        agent.run(["heck"])
+        agent.run(b"heck")
     assert agent.prompts == []
 
 
@@ -155,10 +159,107 @@ def test_a_tone_validator_is_for_output_only(wrap):
         lambda wrap, text: wrap(lambda *users, prompt: "done")("ann", "bob", prompt=text),
         lambda wrap, text: wrap(lambda question, prompt="be brief": "done")(text),
         lambda wrap, text: wrap(lambda question, prompt=None: "done")(text),
+        lambda wrap, text: wrap(lambda system_prompt, user_prompt: "done")("be brief", text),
+        lambda wrap, text: wrap(lambda model, **options: "done")("m", prompt=text, top_p=0.5),
+        lambda wrap, text: wrap(lambda number, /, *texts: "done")(7, "a", text),
     ],
 )
-def test_the_first_argument_and_one_named_prompt_are_both_screened(call):
+def test_every_argument_that_is_text_is_screened(call):
     wrap = guarded(input=[FILTER])
     assert call(wrap, "good day") == "done"
     with pytest.raises(ValidationError):
         call(wrap, "oh heck")
+
+
+def test_arguments_narrows_what_is_screened():
+    @guarded(input=FILTER, arguments=["question", "note"])
+    def run(system, question, **options):
+        return "done"
+
+    assert run("never say heck", "hello", other="heck") == "done"
+    for args, kwargs in [(("", "heck"), {}), (("",), {"question": "", "note": "heck"})]:
+        with pytest.raises(ValidationError):
+            run(*args, **kwargs)
+    with pytest.raises(TypeError, match="'question' is a bytes"):
+        run("", b"heck", note="")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"input": FILTER, "arguments": ["promt"]}, "no 'promt'; it has prompt"),
+        ({"input": FILTER, "arguments": "prompt"}, "a list"),
+        ({"input": FILTER, "arguments": []}, "a list"),
+        ({"output": FILTER, "arguments": ["prompt"]}, "there are none"),
+        ({"output": ToneValidator.allow_all(), "mask": True}, "only word guards"),
+        ({"input": any_of(FILTER, FILTER), "mask": True}, "only word guards"),
+    ],
+)
+def test_mistakes_are_named_when_the_function_is_decorated(options, cause):
+    with pytest.raises(ConfigError, match=cause):
+        guarded(**options)(lambda prompt: prompt)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str
+
+
+def parts(*texts):
+    return [{"role": "user", "content": [{"type": "text", "text": text} for text in texts]}]
+
+
+def tool_call(text):
+    call = {
+        "id": "a",
+        "type": "function",
+        "function": {"name": "f", "arguments": json.dumps([text])},
+    }
+    return [ChatCompletionMessage(role="assistant", tool_calls=[call])]
+
+
+@pytest.mark.parametrize(
+    "messages_with",
+    [
+        lambda text: [{"role": "assistant", "content": None}, {"role": "user", "content": text}],
+        lambda text: ["hello", text],
+        lambda text: [("assistant", text)],
+        lambda text: Message("assistant", text),
+        lambda text: {"messages": (Message("user", text),)},
+        lambda text: parts(text[:4], text[4:]),
+        tool_call,
+    ],
+)
+def test_messages_are_screened_or_masked_in_a_copy(messages_with):
+    guard = WordFilter(["блин", "sist", "text", "func"])
+    clean, dirty = messages_with("ну ладно"), messages_with("ну блин")
+    before = copy.deepcopy(dirty)
+    run = guarded(input=guard)(lambda messages: messages)
+    assert run(clean) is clean
+    with pytest.raises(ValidationError):
+        run(dirty)
+    run = guarded(input=guard, mask=True)(lambda messages: messages)
+    assert run(clean) is clean
+    assert (run(dirty), dirty) == (messages_with("ну ****"), before)
+
+
+def test_an_image_in_a_message_is_no_text():
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAheckAA"}}
+    assert guarded(input=WordFilter(["heck"]))(len)([{"role": "user", "content": [image]}]) == 1
+
+
+@pytest.mark.parametrize("form", ["generator", "async_generator"])
+def test_none_passes_through_and_hides_nothing(form):
+    agent = Agent(form, [None, "a he", None, "n"], output=[FILTER])
+    asyncio.run(agent._receive(agent.wrapped("hello")))
+    assert agent.received == [None, "a ", None, "hen"]
+    with pytest.raises(ValidationError):
+        Agent(form, ["he", None, "ck"], output=[FILTER]).run("hello")
+
+
+def test_mask_rewrites_the_prompt_and_the_reply(form):
+    guards = [FILTER, WordFilter(["darn"])]
+    agent = Agent(form, ["oh he", "ck da", "rn"], input=guards, output=guards, mask=True)
+    assert agent.run(prompt="what the heck") == "oh **** ****"
+    assert agent.prompts == ["what the ****"]

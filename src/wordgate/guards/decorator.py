@@ -1,65 +1,125 @@
-"""@guarded: screens the prompt and the reply of an agent run."""
+"""@guarded: screens the arguments and the reply of an agent run."""
 
 import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, ExitStack, aclosing
-from functools import partial, wraps
-from typing import Any, TypeVar, cast
+from functools import wraps
+from inspect import Parameter
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple, TypeVar, cast
 
 from wordgate.errors import ConfigError
-from wordgate.guards.base import Guard
+from wordgate.guards.base import Guard, MaskStream, Stream, WordGuard
 from wordgate.guards.combination import guard_for_side
+from wordgate.guards.entries import check_flags
+from wordgate.guards.messages import holds_text, rewritten
 
 Run = TypeVar("Run", bound=Callable[..., Any])
-Reader = Callable[[tuple[Any, ...], dict[str, Any]], Any]
+
+
+class _Screen(NamedTuple):
+    """One side's way to treat a whole text, and one that arrives in chunks."""
+
+    apply: Callable[[str], str]
+    stream: Callable[[], Stream | MaskStream]
 
 
 def guarded(
-    *, input: Guard | Iterable[Guard] = (), output: Guard | Iterable[Guard] = ()
+    *,
+    input: Guard | Iterable[Guard] = (),
+    output: Guard | Iterable[Guard] = (),
+    arguments: Iterable[str] | None = None,
+    mask: bool = False,
 ) -> Callable[[Run], Run]:
     """Wraps a function from a prompt to a reply: plain, async, or a generator of either kind.
 
-    The prompt is the first argument after any `self` or `cls`; a later one named `prompt` is
-    screened too. A blocked prompt raises ValidationError before the function runs; a generator's
-    chunks are held back until safe.
+    `input` screens every argument that is text or messages, or only those named in `arguments`.
+    A blocked one raises ValidationError before the function runs; a generator's chunks are held
+    back until safe. With `mask`, matches are masked and nothing is raised.
     """
-    prompt_guard, reply_guard = guard_for_side("input", input), guard_for_side("output", output)
+    check_flags(mask=mask)
+    inward, outward = _screen_of("input", input, mask), _screen_of("output", output, mask)
+    names = None if arguments is None else _checked_names(arguments, inward)
 
     def decorate(run: Run) -> Run:
-        readers = _prompt_readers(run) if prompt_guard else []
+        screened_arguments = _Arguments(run, names, inward) if inward else None
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if prompt_guard:
-                first, *named = (read(args, kwargs) for read in readers)
-                for prompt in [first, *(each for each in named if each is not None)]:
-                    prompt_guard.validate(prompt).unwrap()
+            if screened_arguments:
+                args, kwargs = screened_arguments(args, kwargs)
             reply = run(*args, **kwargs)
-            return _screened(reply_guard, reply) if reply_guard else reply
+            return _screened(outward, reply) if outward else reply
 
         return cast(Run, wraps(run)(_of_same_kind(run, call)))
 
     return decorate
 
 
-def _prompt_readers(run: Callable[..., Any]) -> list[Reader]:
-    parameters = list(enumerate(inspect.signature(run).parameters.values()))
-    own = [(index, each) for index, each in parameters if each.name not in ("self", "cls")]
-    if not own or own[0][1].kind is inspect.Parameter.VAR_KEYWORD:
-        raise ConfigError("input guards need a function whose first parameter is the prompt")
-    # Otherwise `run(user_id, prompt)` would have only its `user_id` screened.
-    named = [(index, each) for index, each in own[1:] if each.name == "prompt"]
-    return [partial(_argument, index, each) for index, each in [own[0], *named]]
+def _screen_of(side: str, guards: Guard | Iterable[Guard], mask: bool) -> _Screen | None:
+    guard = guard_for_side(side, guards)
+    if guard is None:
+        return None
+    if not mask:
+        return _Screen(guard.check, guard.stream)
+    if not isinstance(guard, WordGuard):
+        raise ConfigError(f"{side}: only word guards can mask, not a ToneValidator or any_of")
+    return _Screen(guard.mask, guard.mask_stream)
 
 
-def _argument(
-    index: int, parameter: inspect.Parameter, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Any:
-    if index < len(args) and parameter.kind is not parameter.KEYWORD_ONLY:
-        return args[index]
-    value = kwargs.get(parameter.name, parameter.default)
-    if value is parameter.empty:
-        raise TypeError(f"missing the prompt, argument {parameter.name!r}")
-    return value
+def _checked_names(arguments: Iterable[str], inward: _Screen | None) -> frozenset[str]:
+    names = [] if isinstance(arguments, str) else list(arguments)
+    if not (names and all(isinstance(name, str) for name in names)):
+        raise ConfigError("arguments must be a list of one or more names, as in ['prompt']")
+    if inward is None:
+        raise ConfigError("arguments names what the input guards screen, but there are none")
+    return frozenset(names)
+
+
+class _Arguments:
+    """Screens the arguments of one function: those with these `names`, or else all."""
+
+    def __init__(
+        self, run: Callable[..., Any], names: frozenset[str] | None, screen: _Screen
+    ) -> None:
+        parameters = inspect.signature(run).parameters
+        kinds = {each.kind: name for name, each in parameters.items()}
+        if not parameters.keys() - {"self", "cls"}:
+            raise ConfigError("input guards need a function that takes a prompt")
+        unknown = names.difference(parameters) if names else None
+        if unknown and Parameter.VAR_KEYWORD not in kinds:
+            raise ConfigError(
+                f"arguments: the function has no {min(unknown)!r}; it has {', '.join(parameters)}"
+            )
+        self._names, self._apply, self._parameters = names, screen.apply, parameters
+        self._positional = [
+            name for name, each in parameters.items() if each.kind < Parameter.VAR_POSITIONAL
+        ]
+        self._more_positional = kinds.get(Parameter.VAR_POSITIONAL, "")
+        self._more_keywords = kinds.get(Parameter.VAR_KEYWORD)
+
+    def __call__(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        names = chain(self._positional, repeat(self._more_positional))
+        values = [*args, *kwargs.values()]
+        unread, has_text = None, False
+        for index, name in enumerate(chain(islice(names, len(args)), kwargs)):
+            if values[index] is None or not self._is_chosen(name):
+                continue
+            if holds_text(values[index]):
+                values[index], has_text = rewritten(values[index], self._apply), True
+            elif unread is None:
+                unread = f"{name!r} is a {type(values[index]).__name__}"
+        # A prompt in a form that is not known would otherwise pass unseen.
+        if unread and (self._names or not has_text):
+            raise TypeError(f"the input guards read text or messages, but the argument {unread}")
+        return tuple(values[: len(args)]), dict(zip(kwargs, values[len(args) :], strict=True))
+
+    def _is_chosen(self, name: str) -> bool:
+        if self._names is None:
+            return name not in ("self", "cls")
+        is_extra = name not in self._parameters
+        return name in self._names or (is_extra and self._more_keywords in self._names)
 
 
 def _of_same_kind(run: Callable[..., Any], call: Callable[..., Any]) -> Callable[..., Any]:
@@ -68,10 +128,10 @@ def _of_same_kind(run: Callable[..., Any], call: Callable[..., Any]) -> Callable
     async def coroutine(*args: Any, **kwargs: Any) -> Any:
         return await call(*args, **kwargs)
 
-    def generator(*args: Any, **kwargs: Any) -> Iterator[str]:
+    def generator(*args: Any, **kwargs: Any) -> Iterator[str | None]:
         yield from call(*args, **kwargs)
 
-    async def async_generator(*args: Any, **kwargs: Any) -> AsyncIterator[str]:
+    async def async_generator(*args: Any, **kwargs: Any) -> AsyncIterator[str | None]:
         async with aclosing(call(*args, **kwargs)) as chunks:
             async for chunk in chunks:
                 yield chunk
@@ -83,39 +143,43 @@ def _of_same_kind(run: Callable[..., Any], call: Callable[..., Any]) -> Callable
     return async_generator if inspect.isasyncgenfunction(run) else call
 
 
-def _screened(guard: Guard, reply: Any) -> Any:
+def _screened(screen: _Screen, reply: Any) -> Any:
     """Goes by what came back, since a plain function may return a coroutine or a generator."""
     if not isinstance(reply, str):
+        if reply is None:
+            return None
         if inspect.isawaitable(reply):
-            return _awaited(guard, reply)
+            return _awaited(screen, reply)
         if isinstance(reply, AsyncIterable):
-            return _held_back_async(guard, reply)
+            return _held_back_async(screen.stream(), reply)
         if isinstance(reply, Iterator):
-            return _held_back(guard, reply)
-    return guard.validate(reply).unwrap()
+            return _held_back(screen.stream(), reply)
+    return screen.apply(reply)
 
 
-async def _awaited(guard: Guard, reply: Awaitable[Any]) -> Any:
-    return _screened(guard, await reply)
+async def _awaited(screen: _Screen, reply: Awaitable[Any]) -> Any:
+    return _screened(screen, await reply)
 
 
-def _held_back(guard: Guard, chunks: Iterator[str]) -> Iterator[str]:
-    stream = guard.stream()
+def _held_back(stream: Stream | MaskStream, chunks: Iterator[str | None]) -> Iterator[str | None]:
     with ExitStack() as cleanup:
         if hasattr(chunks, "close"):
             cleanup.callback(chunks.close)
-        yield from filter(None, map(stream.feed, chunks))
+        for chunk in chunks:
+            if (safe := None if chunk is None else stream.feed(chunk)) != "":
+                yield safe
     if rest := stream.close():
         yield rest
 
 
-async def _held_back_async(guard: Guard, chunks: AsyncIterable[str]) -> AsyncIterator[str]:
-    stream = guard.stream()
+async def _held_back_async(
+    stream: Stream | MaskStream, chunks: AsyncIterable[str | None]
+) -> AsyncIterator[str | None]:
     async with AsyncExitStack() as cleanup:
         if hasattr(chunks, "aclose"):
             cleanup.push_async_callback(chunks.aclose)
         async for chunk in chunks:
-            if safe := stream.feed(chunk):
+            if (safe := None if chunk is None else stream.feed(chunk)) != "":
                 yield safe
     if rest := stream.close():
         yield rest
