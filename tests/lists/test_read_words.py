@@ -82,6 +82,13 @@ AUTOMOD = '{"name": "x", "exempt_roles": ["7"], "trigger_metadata": {"keyword_fi
         ("csv", "Blocked terms (March)\n\nterm\nheck", "heck"),
         ("csv", "sep=,\nword\nheck", "heck"),
         ("csv", "Banned words\nheck", "heck"),
+        ("csv", "Begriff\nMist", "Mist"),
+        ("csv", "bad_word\nheck", "heck"),
+        ("csv", "Blocklist:\nheck", "heck"),
+        ("csv", "heck\n&nbsp;\n;)\ndarn", "heck|&nbsp;|;)|darn"),
+        ("csv", "term\nrm -rf;\n&lt;", "rm -rf;|&lt;"),
+        ("csv", "term;\nheck;\ndarn;", "heck|darn"),
+        ("json", '{"safety": ["heck"], "exclusive": ["x"]}', "heck:safety|x:exclusive"),
         ("tsv", "heck\n1,000\na;b", "heck|1,000|a;b"),
         ("json", '[" heck ", 1488, 1.10, ""]', "heck|1488|1.10"),
         ("json", '{"version": 2, "words": ["heck"], "allow": ["check"]}', "heck"),
@@ -99,6 +106,13 @@ AUTOMOD = '{"name": "x", "exempt_roles": ["7"], "trigger_metadata": {"keyword_fi
 )
 def test_what_is_read(save, suffix, content, expected):
     assert spelled(read_words(save(suffix, content))) == expected
+
+
+def test_a_first_cell_that_may_be_a_header_is_kept_and_pointed_out(save):
+    path = save("csv", "Falcon\nheck\ndarn")
+    with pytest.warns(UserWarning, match=r"terms\.csv:1 is read as an entry"):
+        assert read_words(path) == ["Falcon", "heck", "darn"]
+    assert read_words(path, column="falcon") == ["heck", "darn"]
 
 
 @pytest.mark.parametrize(

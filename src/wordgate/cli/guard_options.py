@@ -97,9 +97,9 @@ class GuardOptions:
 
     def build(self) -> Guard:
         kind = self._kind()
-        settings = self._tones() if kind.guard._judges_tone else self._lists(kind)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
+            settings = self._tones() if kind.guard._judges_tone else self._lists(kind)
             guard = kind.build(settings)
         for warning in caught:
             click.echo(f"Warning: {printable(settings.located(str(warning.message)))}", err=True)

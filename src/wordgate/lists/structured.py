@@ -11,7 +11,9 @@ from wordgate.lists.entry import Entry
 from wordgate.lists.word_list import WordFile, trimmed
 
 # Lists under such keys are not of words to block, so they are no categories.
-_EXCEPTIONS = re.compile(r"allow|white_?list|except|exempt|exclu|ignore|safe|false_pos", re.I)
+_EXCEPTIONS = re.compile(
+    r"allow|white_?list|except|exempt|exclu(?:de|sion)|ignore|safe(?!ty)|false_pos", re.I
+)
 _PATTERNS = re.compile(r"regex|pattern", re.I)
 _JSON_VALUE = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*)(\s*:)?')
 

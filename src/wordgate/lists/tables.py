@@ -3,12 +3,19 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from wordgate.errors import ConfigError
-from wordgate.lists.columns import category_column, chosen_column, is_named, no_column_error
+from wordgate.lists.columns import (
+    category_column,
+    chosen_column,
+    is_list_title,
+    is_named,
+    no_column_error,
+)
 from wordgate.lists.entry import Entry
 from wordgate.lists.word_list import WordFile, trimmed
 
@@ -17,7 +24,10 @@ _TOP_ROWS = 20  # titles and notes may stand above the header, within this many 
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;|\t])"?\n')  # a first line that Excel obeys
 _QUOTED = re.compile(r'"[^"]*"')
 _BARE_DELIMITER = re.compile(r"\t|[,;](?! )")  # prose has a space there: `Acme, Inc.`
-_LIST_TITLE = re.compile(r"(?:bad|banned|blocked|forbidden|allowed)[ _-](.*)", re.IGNORECASE)
+
+
+class PossibleHeader(UserWarning):
+    """Keeping a header blocks one word too many. Dropping an entry would let one through."""
 
 
 class Row(NamedTuple):
@@ -69,8 +79,11 @@ def _delimiter(name: str, text: str, column: str | None, delimiters: str) -> str
         if _header_index(top, column) is not None:
             return delimiter
     unquoted = _QUOTED.sub('""', text)
-    likeliest = max(delimiters, key=unquoted.count)
     lines = list(filter(str.strip, unquoted.split("\n")))
+    # Where the delimiter is the comma, no quotes go around `&nbsp;` or `;)`.
+    if 2 * sum(";" in line for line in lines) <= len(lines) or is_named(lines[0], column):
+        delimiters, unquoted = delimiters.replace(";", ""), unquoted.replace(";", "")
+    likeliest = max(delimiters, key=unquoted.count)
     # Where a spreadsheet's delimiter is the semicolon, it puts no quotes around `Acme, Inc.`.
     is_prose = not _BARE_DELIMITER.search(unquoted) and (
         2 * unquoted.count(likeliest) <= len(lines) or is_named(lines[0], column)
@@ -138,8 +151,15 @@ def _rows_above_entries(name: str, rows: list[Row], column: str | None) -> int:
             return index + 1
         if " " not in cell:  # no title, so the entries have begun
             break
-    title = _LIST_TITLE.fullmatch(cells[0])
-    return 1 if title and is_named(title[1], None) else 0
+    if is_list_title(cells[0]):
+        return 1
+    if len(cells) > 2 and cells[0][0].isupper() and "".join(cells[1:]).islower():
+        message = (
+            f"{name}:{rows[0].line} is read as an entry, but may be a header. If it is one, change "
+            "it to `word`; if not, put `word` above it"
+        )
+        warnings.warn(message, PossibleHeader, stacklevel=1)
+    return 0
 
 
 def _word_list(name: str, rows: list[Row], entries: list[str]) -> WordFile:
