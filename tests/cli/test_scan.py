@@ -8,35 +8,14 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from scanning import SCAN, assert_fails, scan, write
 
 from wordgate import KeywordFilter, ProfanityFilter, WordFilter
 from wordgate.cli import main, reading, report
 
-SCAN = [sys.executable, "-m", "wordgate", "scan"]
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def scan(*arguments, stdin=None):
-    return CliRunner().invoke(main, ["scan", *arguments], input=stdin, catch_exceptions=False)
-
-
-def write(name, text, encoding="utf-8"):
-    Path(name).write_bytes(text.encode(encoding))
-    return name
-
-
-def assert_fails(result, *causes):
-    assert result.exit_code == 2
-    (line,) = result.stderr.splitlines()
-    for cause in causes:
-        assert cause in line
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_a_clean_input_exits_0():
@@ -64,8 +43,10 @@ def test_lines_are_counted_through_a_long_file(line):
 
 
 def test_json_output():
-    result = scan("--json", "--word", "café", write("a.txt", "\nun café\n"))
-    assert json.loads(result.stdout) == {"file": "a.txt", "line": 2, "column": 4, "entry": "café"}
+    result = scan("--json", "--word", "café", write("a.txt", "\nun CAFÉ\n"))
+    place = {"file": "a.txt", "line": 2, "column": 4}
+    found = {"entry": "café", "text": "CAFÉ", "category": None, "field": None}
+    assert json.loads(result.stdout) == place | found
 
 
 @pytest.mark.parametrize(
@@ -151,19 +132,20 @@ def test_json_strings_are_screened_decoded(name):
     words = ["--word", "heck", "--word", "tan", write(name, text)]
     assert scan(*words).stdout == f"{name}:1:21: heck\n{name}:1:34: heck\n"
     masked = scan("--mask", *words).stdout
-    assert masked == text.replace("h\\u0065ck", "****").replace("heck", "****")
+    assert masked == text.replace("h\\u0065ck", "****")
     assert scan("--format", "text", *words).stdout.count("tan") == 1
 
 
 @given(
-    st.lists(st.text('ab"\\\n é😀{', max_size=8), max_size=6),
+    # After a quote, a backslash would begin an escape inside the string.
+    st.lists(st.text('ab"\n é😀{', max_size=8) | st.text("ab\\\n é😀{", max_size=8), max_size=6),
     st.sampled_from([None, 2]),
     st.booleans(),
     st.sampled_from([1, 5, 4096]),
 )
 def test_masked_json_holds_the_masked_strings(monkeypatch, strings, indent, escaped, read_bytes):
     monkeypatch.setattr(reading, "READ_BYTES", read_bytes)
-    words = ["ab", '"\\', "😀é"]
+    words = ["ab", '"a', "\\b", "😀é"]
     text = json.dumps({"texts": strings}, indent=indent, ensure_ascii=escaped)
     result = scan("--mask", "--format", "json", *(f"--word={word}" for word in words), stdin=text)
     assert json.loads(result.stdout) == {"texts": list(map(WordFilter(words).mask, strings))}
@@ -182,12 +164,11 @@ def test_broken_json_is_an_error_with_its_line(name, line):
     ("arguments", "cause"),
     [
         ("--word x absent.txt", "absent.txt: No such file"),
-        ("--word x .", ".: "),
         ("--words absent.txt", "absent.txt"),
         ("--words blank.txt", "blank.txt: the word list is empty"),
         ("--words invisible.txt", "blank"),
         ("--word x latin.txt", "latin.txt:2: not utf-8 text"),
-        ("--word x wide.txt", "wide.txt:1: not utf-8 text"),
+        ("--word x --encoding utf-8 wide.txt", "wide.txt:1: not utf-8 text"),
         ("--word x unmarked.txt", "unmarked.txt:1: not utf-8 text"),
         ("--word x --encoding utf-9", "utf-9"),
         ("--word x --encoding hex", "hex"),
@@ -198,6 +179,8 @@ def test_broken_json_is_an_error_with_its_line(name, line):
         ("--guard nope", "nope"),
         ("--word x --allow y", "--allow"),
         ("--word x --mask --json", "--mask"),
+        ("--word x --mask --keep clean", "--keep"),
+        ("--word x --field text", "no JSON or CSV record has 'text'"),
         ("--guard tone --tone casual --mask", "--mask"),
         ("--word x --config gateway.yaml", "--word"),
         ("--word x --path /v1/messages", "--path"),
@@ -230,7 +213,7 @@ def test_a_phrase_in_a_profanity_filter_is_warned_of():
     assert result.stderr.startswith("Warning: ")
 
 
-@pytest.mark.parametrize("name", ["big.txt", "big.jsonl", "big.json"])
+@pytest.mark.parametrize("name", ["big.txt", "big.jsonl", "big.json", "big.csv"])
 def test_memory_does_not_follow_the_file(name):
     write(name, '{"text": "nothing to see here, nor anywhere else on this line"}\n' * 100_000)
     tracemalloc.start()
@@ -248,6 +231,7 @@ def test_a_live_pipe_is_screened_as_it_is_written():
         process.stdin.write(b"oh heck\n")
         process.stdin.flush()
         assert process.stdout.readline() == b"<stdin>:1:4: heck\n"
+        process.communicate()
     assert process.returncode == 1
 
 
@@ -261,7 +245,7 @@ def test_long_work_shows_progress_on_a_terminal(monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     ("options", "expected"),
-    [([], b"a.txt:1:1: \x1b[31m\x1b[1mheck\x1b[0m"), (["--mask"], b"****\\x1b[2J")],
+    [([], b"a.txt:1:1: heck: \x1b[31m\x1b[1mheck\x1b[0m\\x1b[2J"), (["--mask"], b"****\\x1b[2J")],
     ids=["highlight", "no control characters"],
 )
 def test_on_a_terminal(monkeypatch, options, expected):

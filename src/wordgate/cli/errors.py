@@ -1,4 +1,4 @@
-"""How a command fails: one line on standard error, and exit status 2."""
+"""How a command fails, in one line and with exit status 2, and how it words its messages."""
 
 import click
 
@@ -17,3 +17,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"

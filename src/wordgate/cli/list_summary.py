@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from wordgate._core.guard.words import is_token
+from wordgate.cli.errors import counted
 from wordgate.guards import wildcards
 from wordgate.guards.catalogue import Kind, Settings
 from wordgate.lists.entry import category_of
@@ -53,14 +54,10 @@ def _counts(kind: Kind, words: WordList, one: str, several: str) -> Iterator[str
         each = (f"{name or 'no category'} {count:,}" for name, count in categories.most_common())
         text += f" ({', '.join(each)})"
     if kind.has_wildcards and (count := sum(map(_is_wildcard, words.entries))):
-        text += f", {_counted(count, 'wildcard', 'wildcards')}"
+        text += f", {counted(count, 'wildcard', 'wildcards')}"
     # A plain list that stands in the config is there to be seen.
     if text or (words.entries and words.name not in kind.keys):
-        yield f"{words.name}: {_counted(len(words.entries), one, several)}{text}"
-
-
-def _counted(count: int, one: str, several: str) -> str:
-    return f"{count:,} {one if count == 1 else several}"
+        yield f"{words.name}: {counted(len(words.entries), one, several)}{text}"
 
 
 def _is_wildcard(entry: str) -> bool:

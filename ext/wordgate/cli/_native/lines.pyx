@@ -1,8 +1,8 @@
-"""Counts lines for `wordgate scan`: `str.count` takes longer over a text than screening it."""
+"""Counts lines: `str.count` takes longer over a text than screening it."""
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from wordgate._core.text.view cimport Text, view
+from wordgate._core.text.view cimport view
 
 ctypedef fused Char:
     uint8_t
@@ -29,11 +29,15 @@ cdef Py_ssize_t count_in(const Char* chars, Py_ssize_t length) noexcept nogil:
     return total
 
 
-def count_line_feeds(string):
-    cdef Text text
-    view(string, &text)
+cdef Py_ssize_t line_feeds_in(const Text* text) noexcept nogil:
     if text.kind == 1:
         return count_in(text.data, text.length)
     if text.kind == 2:
         return count_in(<const uint16_t*>text.data, text.length)
     return count_in(<const uint32_t*>text.data, text.length)
+
+
+def count_line_feeds(string):
+    cdef Text text
+    view(string, &text)
+    return line_feeds_in(&text)

@@ -1,0 +1,134 @@
+"""Tells a file's format, and screens its blocks as that."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from wordgate import Guard
+from wordgate.cli._native.finder import Finder, Hit
+from wordgate.cli._native.json_reader import JsonReader
+from wordgate.cli.errors import CommandError
+from wordgate.cli.reading import Block
+
+FORMATS = ("text", "json", "jsonl", "csv", "tsv")
+_FORMAT_OF_SUFFIX = {f".{name}": name for name in FORMATS[1:]} | {".ndjson": "jsonl"}
+_COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst)$")
+_FILLED_LINE = re.compile(r"\S.*")
+_RECORD = re.compile(r'(?:\{\s*["}]|\[\s*[\[{"]).*[]}]\s*$')
+_DOCUMENT_START = re.compile(r'\s*[\[{]+\r?\n[\s\[{]*"')
+_LINES_SAMPLED = 20
+
+
+class Screened(NamedTuple):
+    """A block, and what was found in it. The lists are as `Finder` has them."""
+
+    block: Block
+    hits: list[Hit]
+    runs: list[Hit]
+    faults: list[tuple[int, int, str]]
+    record_ends: list[int] | None
+    """None if each line is a record."""
+    header_end: int
+
+
+class Screener:
+    """`fields` limit JSON and CSV. It works out the field of each hit only if it `names_fields`."""
+
+    def __init__(
+        self,
+        guard: Guard,
+        input_format: str | None,
+        fields: tuple[str, ...],
+        *,
+        masks: bool,
+        names_fields: bool,
+        needs_records: bool,
+    ) -> None:
+        self._finder = Finder(guard, masks=masks)
+        self._format = input_format
+        self._fields = fields
+        self._names_fields = names_fields
+        self._needs_records = needs_records
+        self._fields_seen: set[str] = set()
+
+    def screen(self, blocks: Iterator[Block]) -> Iterator[Screened]:
+        if (first := next(blocks, None)) is None:
+            return iter(())
+        declared = self._format or _format_of_name(first.name)
+        found = self._format or _format_of_content(first.text, declared)
+        blocks = chain([first], blocks)
+        if found == "text":
+            return self._text(blocks)
+        if found in ("csv", "tsv"):
+            return self._table(first, blocks, "\t" if found == "tsv" else ",;\t")
+        if found == "json" and self._needs_records:
+            raise CommandError(
+                f"{first.name}: --keep needs a record on each line, but this is one JSON document; "
+                "convert it to JSONL, or give --format text"
+            )
+        return self._json(blocks, by_line=found == "jsonl", strict=declared in ("json", "jsonl"))
+
+    def missing_fields(self) -> list[str]:
+        return [field for field in self._fields if field not in self._fields_seen]
+
+    def _text(self, blocks: Iterator[Block]) -> Iterator[Screened]:
+        for block in blocks:
+            self._finder.begin(block.text)
+            self._finder.read_text()
+            yield self._found(block)
+
+    def _json(self, blocks: Iterator[Block], *, by_line: bool, strict: bool) -> Iterator[Screened]:
+        reader = JsonReader(
+            self._finder,
+            self._fields,
+            by_line=by_line,
+            strict=strict,
+            names_fields=self._names_fields,
+        )
+        for block in blocks:
+            self._finder.begin(block.text)
+            reader.read()
+            self._fields_seen |= reader.fields_seen
+            yield self._found(block)
+        if strict and not by_line and reader.is_unfinished():
+            line = block.line + block.text.count("\n", 0, -1)
+            raise CommandError(f"{block.name}:{line}: broken JSON: the document is cut short")
+
+    def _table(self, first: Block, blocks: Iterator[Block], delimiters: str) -> Iterator[Screened]:
+        from wordgate.cli.tables import Table
+
+        self._fields_seen.update(self._fields)  # a table that lacks one says so itself
+        table = Table(self._finder, first, delimiters, self._fields)
+        for block, record_ends, header_end in table.read(blocks):
+            yield self._found(block, record_ends, header_end)
+
+    def _found(
+        self, block: Block, record_ends: list[int] | None = None, header_end: int = 0
+    ) -> Screened:
+        finder, faults = self._finder, self._finder.faults
+        finder.number_lines(block.line)
+        if block.may_be_damaged:
+            # A line with both kinds of fault is reported once, for its bytes.
+            by_start = {fault[0]: fault for fault in chain(faults, block.undecoded_lines())}
+            faults = sorted(by_start.values())
+        return Screened(block, finder.hits, finder.runs, faults, record_ends, header_end)
+
+
+def _format_of_name(name: str) -> str:
+    return _FORMAT_OF_SUFFIX.get(os.path.splitext(_COMPRESSED.sub("", name.lower()))[1], "text")
+
+
+def _format_of_content(text: str, declared: str) -> str:
+    """`text` is the start of a file whose name says that it is `declared`."""
+    lines = list(islice(_FILLED_LINE.finditer(text), _LINES_SAMPLED))
+    records = [line for line in lines if _RECORD.match(text, *line.span())]
+    if declared == "json":
+        is_jsonl = bool(records) and records[0] is lines[0] and text[lines[0].start()] == "{"
+        return "jsonl" if is_jsonl else "json"
+    # The lines inside a document may look like records too.
+    if declared == "text" and _DOCUMENT_START.match(text):
+        return "json"
+    is_jsonl = bool(records) and (records[0] is lines[0] or 2 * len(records) >= len(lines))
+    return "jsonl" if is_jsonl else declared
