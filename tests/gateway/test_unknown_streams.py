@@ -17,6 +17,7 @@ FRAMINGS = {
     "named": lambda values: "".join(f"id: 1\r\ndata:{json.dumps(v)}\r\n\r\n" for v in values),
     "unspaced": lambda values: "".join(f"data: {json.dumps(v)}\n" for v in values),
     "lines": lambda values: "".join(json.dumps(v) + "\n" for v in values),
+    "tagged": lambda values: "".join(f"0:{json.dumps(v)}\n" for v in values),
     "pretty": lambda values: "\ufeff" + "".join(json.dumps(v, indent=1) for v in values),
     "array": lambda values: json.dumps(values, indent=1),
 }
@@ -119,6 +120,12 @@ def test_the_elements_of_an_array_are_joined_to_one_another_too():
     values = [{"tokens": ["a ", "pa"]}, {"tokens": ["ss", "word"]}]
     stream, sent = feed(policy_of("password"), values)
     assert (sent, stream.rejection.code) == (stream.rejection.as_event(), "response_rejected")
+
+
+@pytest.mark.parametrize("kind", ["error", "message_delta", "response.completed"])
+def test_a_type_that_a_provider_uses_too_hides_nothing(kind):
+    values = [{"type": kind, "value": piece} for piece in ("pass", "word")]
+    assert feed(policy_of("password"), values)[0].rejection
 
 
 def test_a_feed_may_bring_new_keys_for_ever():

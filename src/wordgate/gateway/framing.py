@@ -11,7 +11,8 @@ _OTHER_LINES = rb"(?:(?:id|retry|):[^\r\n]*[\r\n]+)*"
 _EVENTS = re.compile(_OTHER_LINES + rb"(?:data|event):|(?:retry|):[^\r\n]*(?:\n\n|\r\r|\r\n\r\n)")
 _PERHAPS_EVENTS = re.compile(_OTHER_LINES + rb"(?:(?:id|retry|):[^\r\n]*|(?P<field>[a-z]{0,5}))")
 _FIELDS = (b"data", b"event", b"id", b"retry")
-_UNFINISHED = re.compile(rb"[{\[]\s*|\xef\xbb?")
+_UNFINISHED = re.compile(rb"[{\[]\s*|\xef\xbb?|[0-9a-k]:?")
+_TAGGED_LINE = re.compile(rb'[0-9a-k]:["{\[]')  # as in Vercel's data streams: `0:"token"`
 _OBJECT = re.compile(rb'\{\s*["}]')  # raw audio may well begin with a brace
 _OBJECTS = re.compile(rb"\[\s*\{")
 _VALUE = re.compile(rb'\{\s*["}]|\[\s*[]{["]|"')
@@ -60,6 +61,8 @@ class Sniffer:
             return self._open_json(opening, last)
         if self._is_media:
             return Syntax.OTHER
+        if _TAGGED_LINE.match(opening):
+            return Syntax.JSON_LINES
         if self._expected is Syntax.SERVER_SENT_EVENTS or _EVENTS.match(opening):
             return Syntax.SERVER_SENT_EVENTS
         if not last and len(opening) < _SAMPLE_BYTES and _may_become_events(opening):

@@ -1,6 +1,7 @@
 """The screen of a streamed reply: bytes in, safe bytes out, and no I/O."""
 
 import codecs
+import re
 from time import monotonic
 
 from wordgate.gateway._native.json_values import ValueReader
@@ -16,6 +17,7 @@ from wordgate.gateway.rejection import Rejection
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment(guessed=True), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
 _COMMENT = Shape(known=frozenset(["ping", "keep-alive", "keepalive", "heartbeat"]))
+_TAG = re.compile(rb"data:|[0-9a-k]:")  # may stand before the JSON of a line
 _LONGEST_CHUNK = 1 << 16  # the compiled readers keep the GIL while they cut one into events
 
 
@@ -164,7 +166,8 @@ class StreamScreen(Gate[bytes]):
             if data is None:
                 self._keep_place(raw, len(raw))
             else:
-                self._walk_data(data.removeprefix(b"data:"))  # a stream may mix its framings
+                tag = _TAG.match(data)
+                self._walk_data(data if tag is None else data[tag.end() :])
                 self._end_event(raw, len(raw))
 
     def _read_text(self, chunk: bytes, last: bool) -> None:

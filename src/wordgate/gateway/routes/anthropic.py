@@ -14,9 +14,11 @@ from wordgate.gateway.routes.common import (
     JSON,
     PROSE,
     SCHEMA,
+    TEXT,
     TEXT_PARTS,
     TOOL_DATA,
     USER_DATA,
+    WORD,
     Fields,
     each,
     obj,
@@ -227,7 +229,13 @@ _DELTA = Shape(
 
 
 def _event(effect: Effect = Effect.NONE, **fields: Shape) -> Shape:
-    return Shape(fields=skip("type") | fields, item="index", part="index", effect=effect)
+    return Shape(
+        fields=OWN_EVENT.fields | skip("type") | fields,
+        rest=OWN_EVENT,
+        item="index",
+        part="index",
+        effect=effect,
+    )
 
 
 EVENTS = {
@@ -238,7 +246,7 @@ EVENTS = {
     "message_delta": _event(Effect.FINISH_ALL, delta=obj(**_OUTCOME), **_OUTCOME),
     "message_stop": _event(Effect.FINISH_ALL),
     "ping": _event(Effect.KEEP_ALIVE),
-    "error": obj("type request_id", error=ERROR),
+    "error": _event(request_id=WORD, error=ERROR, message=TEXT),
 }
 EVENT = Shape(
     fields=OWN_EVENT.fields | skip("type"),

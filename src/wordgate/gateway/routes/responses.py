@@ -170,6 +170,7 @@ REPLY = Shape(
     fields=dict.fromkeys(_OPTIONS, OPAQUE)  # a reply only echoes these
     | skip("id object status")
     | {
+        "text": Shape(rest=OPAQUE),  # the request's options, which are an object
         "output": _ITEM,
         "moderation": MODERATION,
         "error": obj("type code", misalignment=obj("error_type")),
@@ -186,7 +187,12 @@ _ENVELOPE = skip("type item_id response_id obfuscation")
 
 def _event(fields: Fields, effect: Effect = Effect.NONE, part: str = "content_index") -> Shape:
     return Shape(
-        fields=_ENVELOPE | fields, item="output_index", part=part, effect=effect, original="text"
+        fields=OWN_EVENT.fields | _ENVELOPE | fields,
+        rest=OWN_EVENT,
+        item="output_index",
+        part=part,
+        effect=effect,
+        original="text",
     )
 
 
