@@ -2,8 +2,6 @@ from collections.abc import Iterable
 
 from typing_extensions import Self, disjoint_base
 
-__pyx_capi__: dict[str, object]
-
 @disjoint_base
 class Only:
     def __new__(cls, names: Iterable[str]) -> Self: ...
