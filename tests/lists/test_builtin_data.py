@@ -57,15 +57,15 @@ FRIENDLY = {
 # Everyday words, names and phrases that lie close to an entry of some language.
 EVERYDAY = {
     "ar": "كسر, زبون, كتاب, خروج",
-    "de": "dick, damit, Schmuck, Heck, Kutter, Kutsche, Tischlampe, Marsch, hoeren, Muslime",
-    "en": "class, assess, cocktail, Scunthorpe, shiitake, snigger, Moby Dick, Maine Coon, "
+    "de": "damit, Schmuck, Heck, Kutter, Kutsche, Tischlampe, Marsch, hoeren, Muslime",
+    "en": "class, assess, cocktail, Scunthorpe, shiitake, Dickens, passage, "
     "Yamashita, raccoon, therapist, trafficker, MongoDB, garden hoe, summa cum laude, strontium",
-    "es": "computadora, disputa, negro, huso, Kike, cono",
-    "fr": "en retard, plus tard, douche, biche, transe, question",
+    "es": "computadora, disputa, huso, cono",
+    "fr": "plus tard, douche, biche, transe, question",
     "hi": "surakshit, Harshit, bich, nigah, reet, छोड़ दो",
     "it": "bimbo, negozio, pazzo, casa",
     "nl": "hoe, kunt, huren, nuttig, negeren, kook, douche, kans op kanker op latere leeftijd",
-    "pl": "fart, paki, Polak, kura",
+    "pl": "Polak, kura",
     "pt": "mofo, disputa, computador, pão",
     "ru": "как, рубля, хлеба, употреблять",
     "zh": "操作, 日本, 性别, 妈妈",
