@@ -244,6 +244,13 @@ def test_broken_json_names_the_cause_and_quotes_nothing(body, cause, caplog):
     assert policy_of("secret").check_response(body).message.endswith(UNREADABLE)
 
 
+def test_the_limits_on_values_are_keys_of_the_config():
+    policy = policy_of("secret", max_request_values=3, max_response_values=4)
+    assert policy.check_request(b"[1,2]") is policy.check_response(b"[1,2,3]") is None
+    assert "limit of 3 values" in policy.check_request(b"[1,2,3]").message
+    assert policy.check_response(b"[1,2,3,4]").message.endswith(UNREADABLE)
+
+
 def test_commas_inside_strings_are_not_values():
     assert verdict(policy_of("secret"), prompt('\\",[' * 600_000)) == "pass"
 

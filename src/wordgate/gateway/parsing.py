@@ -10,11 +10,6 @@ from wordgate.gateway._native.body_walk import TOO_DEEP
 from wordgate.gateway._native.json_values import count_values
 from wordgate.gateway.errors import BrokenJson, NotJson
 
-# The parser keeps the GIL, for up to half a microsecond a value. A request with 2,000 messages and
-# 128 tools has about 50,000 values; a reply has about 50 a token, with five logprobs for each.
-MAX_REQUEST_VALUES = 100_000
-MAX_RESPONSE_VALUES = 1_000_000
-
 _DUPLICATE_KEY = "an object has a duplicate key"
 
 

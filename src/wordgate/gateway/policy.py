@@ -10,7 +10,6 @@ from wordgate.gateway.config.file import load_file
 from wordgate.gateway.config.reader import read_config
 from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.judge import Observer
-from wordgate.gateway.parsing import MAX_REQUEST_VALUES, MAX_RESPONSE_VALUES
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import find_route
@@ -100,8 +99,8 @@ def _find_checkpoints(
         )
 
     return Checkpoints(
-        checkpoint("before_request", config.max_request_bytes, MAX_REQUEST_VALUES),
-        checkpoint("after_request", config.max_response_bytes, MAX_RESPONSE_VALUES),
+        checkpoint("before_request", config.max_request_bytes, config.max_request_values),
+        checkpoint("after_request", config.max_response_bytes, config.max_response_values),
         is_api=route.is_api or any(rule.paths is not None for rule in rules),
     )
 

@@ -11,6 +11,10 @@ Stage = Literal["before_request", "after_request"]
 
 DEFAULT_MAX_REQUEST_BYTES = 10 * 2**20
 DEFAULT_MAX_RESPONSE_BYTES = 64 * 2**20
+# The parser keeps the GIL, for up to half a microsecond a value. A request with 2,000 messages and
+# 128 tools has about 50,000 values; a reply has about 50 a token, with five logprobs for each.
+DEFAULT_MAX_REQUEST_VALUES = 100_000
+DEFAULT_MAX_RESPONSE_VALUES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,8 @@ class Config:
     """What the file lists and this policy does not run, each with the reason."""
     ignored_keys: tuple[str, ...] = ()
     """Those at the top of the file that are not wordgate's."""
+    max_request_values: int = DEFAULT_MAX_REQUEST_VALUES
+    max_response_values: int = DEFAULT_MAX_RESPONSE_VALUES
 
     def describe(self, details: Callable[[Rule], Iterable[str]] = lambda rule: ()) -> list[str]:
         """Say what is enforced where, with `details` under each rule. No line names an entry."""

@@ -10,7 +10,9 @@ from wordgate.gateway.config.section import Section
 from wordgate.gateway.config.top_keys import check_top_keys
 from wordgate.gateway.rules import (
     DEFAULT_MAX_REQUEST_BYTES,
+    DEFAULT_MAX_REQUEST_VALUES,
     DEFAULT_MAX_RESPONSE_BYTES,
+    DEFAULT_MAX_RESPONSE_VALUES,
     Config,
     Rule,
     Stage,
@@ -45,6 +47,8 @@ def read_config(document: object, file: str | None, *, lenient: bool) -> Config:
         rules=tuple(rules),
         max_request_bytes=top.size("max_request_bytes", DEFAULT_MAX_REQUEST_BYTES),
         max_response_bytes=top.size("max_response_bytes", DEFAULT_MAX_RESPONSE_BYTES),
+        max_request_values=top.size("max_request_values", DEFAULT_MAX_REQUEST_VALUES, "values"),
+        max_response_values=top.size("max_response_values", DEFAULT_MAX_RESPONSE_VALUES, "values"),
         pass_through=_read_globs(top, "pass_through"),
         skip_fields=frozenset(top.texts("skip_fields")),
         skipped=tuple(skipped),

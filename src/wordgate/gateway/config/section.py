@@ -84,14 +84,14 @@ class Section:
         self.tolerate(key, f"expected true or false, found {describe(value)}", "ignored")
         return default
 
-    def size(self, key: str, default: int) -> int:
+    def size(self, key: str, default: int, unit: str = "bytes") -> int:
         if not self.has(key):
             return default
         value = self.members[key]
         if isinstance(value, str) and re.fullmatch(r"\d[\d_]{0,18}", text := self.text(key)):
             value = int(text.replace("_", ""))
         if type(value) is not int or not 0 <= value < 2**62:
-            self.fail(key, f"expected a number of bytes, as in {default}; found {describe(value)}")
+            self.fail(key, f"expected a number of {unit}, as in {default}; found {describe(value)}")
         return value or default  # Ferro reads 0 as its default
 
     def texts(self, key: str) -> list[str]:

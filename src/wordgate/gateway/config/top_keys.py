@@ -10,7 +10,15 @@ from wordgate.gateway.config.section import Section
 from wordgate.guards.catalogue import kinds_with
 from wordgate.lists.documents import Scalar
 
-TOP_KEYS = ("plugins", "max_request_bytes", "max_response_bytes", "pass_through", "skip_fields")
+TOP_KEYS = (
+    "plugins",
+    "max_request_bytes",
+    "max_response_bytes",
+    "max_request_values",
+    "max_response_values",
+    "pass_through",
+    "skip_fields",
+)
 # A rule's `name` and `type` are left out: at the top they may well describe the file.
 _KEYS_OF_RULES = ("enabled", "mode", "paths", "stage")
 
