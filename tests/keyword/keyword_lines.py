@@ -247,10 +247,20 @@ DISGUISED = {
         ["h**k", "pa**word", "p******d", "oh he**", "d*r*", "g***ing", "sh** up", "**a** he**"],
         ["****", "h**2", "h*****k", "he***", "s*d", "g***", "**so he** said", "*he*", "**ck"],
     ),
+    "arithmetic and timestamps": Rule(
+        ["ostie", "chiotte", "pint*", "ворс"],
+        ["05t13", "ch*0**e", "pi**s", "в0рс"],
+        ["2024-01-05T13:22:01Z", "x = c*10**e", "pi**2", "B0pc"],
+    ),
+    "rows of strokes": Rule(
+        ["illegal", "idiot", "kill", "heck"],
+        ["111egal", "|||egal", "id111111ot", "ki||", "!1diot", "wow!!! 1diot", "a*b h**k"],
+        ["|!|1diot", "i d | o t", "a*b*h**k", "h**kkkk"],
+    ),
     "masks": Rule(
-        ["shut up", "heck"],
-        ["shut **up**", "shut *_up_*"],
-        ["shut **** up", "shut ** up", "shut_****_up", "h.e.****.c.k"],
+        ["shut up", "heck", "机密"],
+        ["shut **up**", "shut **_up_**"],
+        ["shut **** up", "shut ** up", "shut_****_up", "h.e.**.c.k", "这机**密文"],
     ),
     "wildcards in disguise": Rule(
         ["heck*", "*darn*"],

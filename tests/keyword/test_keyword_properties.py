@@ -2,6 +2,7 @@
 
 import random
 import string
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -23,7 +24,7 @@ def check_whole(arguments, texts):
             arguments,
             text,
         )
-        assert guard.mask(text) == oracle.mask(text), (arguments, text)
+        assert guard.mask(text) == (oracle.mask(text) if expected else text), (arguments, text)
 
 
 def without_prefilter(guard, arguments):
@@ -37,7 +38,8 @@ def check_prefilter(arguments, texts, rng):
     guard = KeywordFilter(**arguments)
     plain = without_prefilter(guard, arguments)
     padded = [f"{'; so' * rng.randrange(40)}{text}{' on;' * rng.randrange(20)}" for text in texts]
-    for text in [*texts, *padded, "".join(padded), " ".join(texts * rng.choice([1, 1, 30]))]:
+    # The first pass fills the prefilter's table, and the second relies on it.
+    for text in 2 * [*texts, *padded, "".join(padded), " ".join(texts * rng.choice([1, 1, 30]))]:
         assert guard.blocks(text) == plain.blocks(text), (arguments, text)
         assert guard.find(text) == plain.find(text), (arguments, text)
         stream, size = guard.mask_stream(), rng.choice([1, 7, 30, 100, 5000])
@@ -68,7 +70,7 @@ def check_streamed(arguments, texts, rng):
 
 
 @given(seed=st.integers(0, 1 << 64))
-def test_whole_texts(backend, seed):
+def test_whole_texts(seed):
     rng = random.Random(seed)
     for _ in range(3):
         check_whole(*confusing_case(rng))
@@ -116,8 +118,8 @@ def check_characters(points):
     """Each character beside a word, inside one, between spaced letters, and as a letter."""
     words = ["ab", "ab cd", "abc", "да", *(f"a{letter}b" for letter in string.ascii_lowercase)]
     for disguises in (True, False):
-        for first in range(0, len(points), 200):
-            chars = list(map(chr, points[first : first + 200]))
+        for first in range(0, len(points), 25):
+            chars = list(map(chr, points[first : first + 25]))
             texts = [f"{c}ab; ab{c}; a{c}b; a{c}b{c}c; ab{c}cd; д{c}" for c in chars]
             check_whole({"words": words, "disguises": disguises}, texts)
             texts = [f"x{c} x{c}{c}{c} x{c.upper()}y x {c} y" for c in chars]
@@ -131,3 +133,28 @@ def test_characters_of_every_kind():
     if settings().max_examples <= 100:
         points = points[:256] + points[256::53]
     check_characters(points)
+
+
+@given(seed=st.integers(0, 1 << 64))
+def test_a_mask_joins_no_words_into_a_new_match(seed):
+    rng = random.Random(seed)
+    guard = KeywordFilter(["heck", "darn*", "shut up", "sad", "机密", "傻瓜"])
+    latin = ["shut", "up", "heck", "darned", "s", "a", "d", "h", "k"], "  _-.,\n"
+    chinese = ["机", "密", "傻瓜", "文"], ["", "", " ", ".", "，"]
+    for pieces, gaps in 10 * [latin, chinese]:
+        text = "".join(piece + rng.choice(gaps) for piece in rng.choices(pieces, k=8))
+        masked = guard.mask(text)
+        # Only a match that runs through some stars is of the mask's making.
+        assert not [m for m in guard.find(masked) if "*" in masked[m.start : m.end]], text
+
+
+def test_threads_share_the_work_of_filling_the_prefilter():
+    rng = random.Random(0)
+    for _ in range(5):
+        arguments, texts = confusing_case(rng)
+        texts = ["; ".join(rng.choices(texts, k=40)) for _ in range(64)]
+        guard = KeywordFilter(**arguments)
+        plain = without_prefilter(guard, arguments)
+        long_texts = [text + " " * 40_000 for text in texts]  # these release the GIL
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(guard.find, long_texts)) == list(map(plain.find, texts))

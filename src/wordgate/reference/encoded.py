@@ -9,6 +9,7 @@ SHORTEST_HEX = 16
 _BASE64 = "[A-Za-z0-9+/_-]"
 _HEX = "[0-9A-Fa-f]"
 _UUID = re.compile("-".join(_HEX * length for length in (8, 4, 4, 4, 12)))
+_DAY_AND_HOUR = re.compile("-[0-9][0-9]T[0-9][0-9]:")  # of a timestamp
 _FIRST_FOLDER = re.compile("/{0,2}[A-Za-z][a-z]{2,15}/")
 # How much likelier each letter is in random text than in words.
 _LETTER_SCORES = {
@@ -20,10 +21,12 @@ _LETTER_SCORES = {
 
 
 def lies_in_data(text: str, first: int, last: int) -> bool:
-    """Whether the characters from `first` to `last` lie in a UUID, a hash or random base64."""
+    """Whether the characters from `first` to `last` lie in a timestamp, UUID, hash or base64."""
     start, end = _stretch(_BASE64, text, last, LOOK_BACK, SHORTEST_BASE64)
     if first < start or last >= end:
         return False
+    if _DAY_AND_HOUR.fullmatch(text, max(first - 1, 0), last + 2):
+        return True
     if any(_UUID.match(text, at) for at in range(max(last - 35, 0), first + 1)):
         return True
     return _lies_in_hash(text, first, last) or _lies_in_base64(text, first, last, start, end)

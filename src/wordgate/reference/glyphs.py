@@ -1,5 +1,6 @@
 """How KeywordFilter reads a text: as glyphs, each a folded character with what belongs to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, lru_cache
@@ -45,7 +46,7 @@ _KINDS = {
     Kind.SPACE: regex.compile("[ \n]"),
     Kind.HYPHEN: regex.compile("-"),
     Kind.EMPHASIS: regex.compile("[*_~`]"),
-    Kind.SPACER: regex.compile(r"[./\\|·•]"),
+    Kind.SPACER: regex.compile(r"[./\\|·•…]"),
     Kind.ENCLOSING: regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"'<>=]"""),
     Kind.OTHER: regex.compile("(?s)."),
 }
@@ -54,7 +55,8 @@ _LINE_BREAK = regex.compile("[\n\v\f\r\x85\u2028\u2029]")
 _WHITESPACE = regex.compile(r"(?!\n)\p{White_Space}")
 # Folded, the first three would join the word before them, and letters in brackets would split one.
 _UNFOLDED = regex.compile("[™℠\u0345⒜-⒵🄐-🄩]")
-LONGEST_FOLD = 3  # a sign for a whole word, such as ﷺ or ㌔, stays one symbol
+# A ligature becomes its letters. Other signs for several characters (½, ⅲ, ﷺ) stay whole.
+_FOLDABLE = regex.compile(r"(?s)\p{M}*(.\p{M}*|(\p{L}\p{M}*){,3})")
 
 # The marks that languages put on Latin, Greek and Cyrillic letters.
 ACUTE = "\u0301"
@@ -80,7 +82,7 @@ SYLLABLE_JOINS = (
     (r"(?![ャュョ])\p{Katakana}", "[ャュョ]"),
 )
 _SYLLABLE = regex.compile("|".join(map("".join, SYLLABLE_JOINS)))
-STOPS = "。、,!?;:\n"  # they end a Chinese clause
+STOPS = "。、,!?;:…‼⁇⁈⁉\n"  # they end a Chinese clause
 TAGS = range(0xE0020, 0xE007F)
 
 
@@ -148,11 +150,17 @@ def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph
     return glyphs
 
 
+def backwards(glyphs: list[Glyph], end: int) -> Iterator[Glyph]:
+    """The glyphs before `end`, nearest first."""
+    return map(glyphs.__getitem__, reversed(range(end)))
+
+
 @lru_cache(maxsize=1 << 16)
 def fold(char: str) -> str:
     """WordFilter's fold, then letters taken apart and each kind of separator spelt one way."""
     folded = caseless(char)
-    if _UNFOLDED.match(char) or len(folded) > LONGEST_FOLD:
+    is_numeral = len(folded) > 1 and unicodedata2.category(char) == "Nl"
+    if _UNFOLDED.match(char) or is_numeral or not _FOLDABLE.fullmatch(folded):
         folded = char
     parts = "".join(part if _stays_whole(part) else nfd(part) for part in folded)
     parts = _WHITESPACE.sub(" ", _LINE_BREAK.sub("\n", parts))

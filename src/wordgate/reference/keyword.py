@@ -7,12 +7,12 @@ to spell it; this module says where a match may start and end, and what excuses 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from wordgate.reference.encoded import is_emphasised, lies_in_data
 from wordgate.reference.folds import nfc
-from wordgate.reference.glyphs import TAGS, Glyph, Kind, piece_of, read
+from wordgate.reference.glyphs import TAGS, Glyph, Kind, backwards, piece_of, read
 from wordgate.reference.keyword_spelling import Speller, Spelling, Word
 from wordgate.reference.matches import Occurrence, WordGuard
 
@@ -56,13 +56,11 @@ class KeywordFilter(WordGuard):
         allow = list(allow)
         removed = {self._read(phrase, None).spelling for phrase in allow}
         self.entries = tuple(w for w in words if self._read(w, None).spelling not in removed)
-        # Only to save time: an entry is tried where a glyph is, or looks like, its first letter.
         self._by_first_letter: dict[str, list[_Entry]] = defaultdict(list)
         for rank, text in [*enumerate(self.entries), *((None, phrase) for phrase in allow)]:
             for spelling in {text, re.sub("[ßẞ]", "ss", text)}:
                 entry = self._read(spelling, rank)
-                first = entry.words[0][0].base
-                for letter in {first.char, *first.looks}:
+                for letter in _letters(entry.words[0][0]):
                     self._by_first_letter[letter].append(entry)
 
     def _read(self, text: str, rank: int | None) -> _Entry:
@@ -99,13 +97,13 @@ class _Search:
     def __init__(self, text: str, glyphs: list[Glyph], disguises: bool) -> None:
         self.text, self.glyphs, self.disguises = text, glyphs, disguises
         self.speller = Speller(glyphs, disguises)
+        self.letters = frozenset[str]().union(*map(_letters, glyphs))
 
     def matches(self, entries: dict[str, list[_Entry]]) -> Iterator[tuple[int, int, int | None]]:
         """First glyph, last glyph and rank. Of an entry's starts for one end, the first counts."""
         seen = set()
-        for first, glyph in enumerate(self.glyphs):
-            letters = {glyph.base.char, *glyph.base.looks}
-            for entry in {id(e): e for letter in letters for e in entries.get(letter, ())}.values():
+        for first in range(len(self.glyphs)):
+            for entry in self._worth_trying(first, entries):
                 for spelling in self._spellings(first, entry):
                     start = self._word_edge(first, -1) if entry.any_start else first
                     end = self._word_edge(spelling.last, +1) if entry.any_end else spelling.last
@@ -116,8 +114,22 @@ class _Search:
                         if not self._is_no_text(start, entry, spelling):
                             yield start, end, entry.rank
 
+    def _worth_trying(self, first: int, entries: dict[str, list[_Entry]]) -> Iterator[_Entry]:
+        """Only to save time: the entries that could start here, at a glance."""
+        letters, second = _letters(self.glyphs[first]), self._glyph(first + 1)
+        seconds = _letters(second) if second and second.in_word else None
+        for entry in {id(e): e for letter in letters for e in entries.get(letter, ())}.values():
+            opening = entry.words[0][:2]
+            if seconds and len(opening) == 2 and not any(seconds & _letters(g) for g in opening):
+                continue
+            if "*" not in self.letters and not all(self.letters & _letters(g) for g in opening):
+                continue
+            if self._is_edge(first, -1, opening[0], entry, entry.any_start):
+                yield entry
+
     def _spellings(self, first: int, entry: _Entry) -> Iterator[Spelling]:
-        if self.glyphs[first].joined:
+        glyph = self.glyphs[first]
+        if glyph.joined or (glyph.key != entry.words[0][0].key and self._is_in_flood(first)):
             return
         is_blocked = entry.rank is not None
         length = len(entry.glyphs)
@@ -128,6 +140,10 @@ class _Search:
                 continue
             if self._may_start(first, entry, spelling) and self._may_end(entry, spelling):
                 yield spelling
+
+    def _is_in_flood(self, at: int) -> bool:
+        row = (each for each in backwards(self.glyphs, at + 1) if each.kind is not Kind.EMPHASIS)
+        return _is_stroke(self.glyphs[at]) and sum(map(_is_stroke, islice(row, 3))) == 3
 
     def _may_start(self, at: int, entry: _Entry, spelling: Spelling) -> bool:
         if not self._is_edge(at, -1, entry.glyphs[0], entry, entry.any_start):
@@ -152,7 +168,10 @@ class _Search:
         goes_on = is_wild and after is not None and after.kind is Kind.LETTER
         if not word.is_believable(entry.words[-1], goes_on) or self._is_by_chance(entry, word):
             return False
-        return not (word.ends_in_star and after and after.key == "*")
+        if not (word.ends_in_star and after):
+            return True
+        is_power = after.kind is Kind.DIGIT  # pi**2
+        return not (is_power or after.base.char == "*")
 
     def _is_edge(self, at: int, side: int, letter: Glyph, entry: _Entry, is_wild: bool) -> bool:
         """Whether a match may start (`side` is -1) or end (+1) with `letter` at this glyph."""
@@ -202,3 +221,12 @@ class _Search:
 
     def _glyph(self, at: int) -> Glyph | None:
         return self.glyphs[at] if 0 <= at < len(self.glyphs) else None
+
+
+def _letters(glyph: Glyph) -> frozenset[str]:
+    return glyph.base.looks | {glyph.base.char}
+
+
+def _is_stroke(glyph: Glyph) -> bool:
+    """`1`, `|` and `!`. Nobody can see where a word starts in a row of these."""
+    return glyph.kind is not Kind.LETTER and bool(glyph.base.looks & {"i", "l"})

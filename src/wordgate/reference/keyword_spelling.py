@@ -6,10 +6,10 @@ keeps the search polynomial where a glyph may be a letter or a gap.
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from wordgate.reference.glyphs import STOPS, Glyph, Kind
+from wordgate.reference.glyphs import STOPS, Glyph, Kind, backwards
 
 # Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
 _LETTER_GAP = re.compile(r"[ .-]*|\?")
@@ -24,6 +24,7 @@ class Word(NamedTuple):
     last: int = -1  # the glyph of the text that was read last
     run: int = 0  # how many glyphs in a row were read as the same letter
     repeats: bool = False  # they are more than the entry has
+    splits_run: bool = False  # one ambiguous glyph, written again, was read as another letter
     stretch: int = 0  # glyphs since the last gap
     spaced: bool = False  # two letters had a gap between them
     joined: bool = False  # two different glyphs had none
@@ -32,6 +33,7 @@ class Word(NamedTuple):
     symbols_space: bool = False  # a symbol that could stand for a letter was a gap
     symbols_spell: bool = False  # a symbol stood for a letter
     letters: int = 0  # real ones
+    has_own_letter: bool = False  # one of those is no look-alike
     sorts: frozenset[str] = frozenset()  # the script of each letter, and the looks of the others
     stand_ins: bool = False
     digits_stand_in: bool = False  # or one of the operators + and |
@@ -40,6 +42,8 @@ class Word(NamedTuple):
     exclaims: bool = False  # it ends in a `!` that is only punctuation
     starred: bool = False
     stars: int = 0  # at its end
+    follows_stars: bool = False  # it starts inside another word with stars, as in `a*b`
+    is_vague: bool = False  # it has had two stars in a row
 
     @property
     def ends_in_star(self) -> bool:
@@ -51,14 +55,17 @@ class Word(NamedTuple):
         return not (
             (self.digits_stand_in and self.letters < needed)  # 455, $55, A55, +i+
             or (self.starred and self.letters + extra_letters < 2)  # h***
+            or (self.starred and self.digits_stand_in and self.letters < 3)  # c*10**e
             or (self.stand_ins and len(self.sorts) == 1)  # a word of another script, or $$$
         )
 
     def is_believable(self, letters: list[Glyph], goes_on: bool = False) -> bool:
         """`goes_on` says that a wildcard takes a letter after it."""
+        is_foreign = letters[-1].kind is Kind.LETTER and letters[-1].base.script != "Latin"
         is_one_letter = all(_is_same(letter, letters[0]) for letter in letters)
         return self.stand_ins_are_believable(goes_on) and not (
             (self.starred and self.spelt + goes_on < 4)  # s*x
+            or (is_foreign and not self.has_own_letter)  # 3GHz for a Russian entry
             or (self.exclaims and not goes_on)  # tax!, but not t4x!
             or (self.repeats and self.run < 3)  # good for god
             or (self.repeats and is_one_letter)  # xxxx for xx
@@ -80,15 +87,17 @@ class Spelling(NamedTuple):
 class Speller:
     def __init__(self, glyphs: list[Glyph], disguises: bool) -> None:
         self.glyphs, self.disguises = glyphs, disguises
-        kinds = "".join("x" if glyph.base.char == "*" else glyph.kind.value for glyph in glyphs)
-        # Stars that touch no word are a bullet, a product or a mask, and no match crosses them.
-        blank_stars = "(?<![a0x])x{3,}(?![a0x])|(?<= )x+(?= )"
-        kinds = re.sub(blank_stars, lambda stars: "(" * len(stars[0]), kinds).replace("x", "*")
-        self.kinds = kinds if disguises else kinds.replace("*", "?")
+        self.kinds = "".join(glyph.kind.value for glyph in glyphs)
+        if not disguises:
+            self.kinds = self.kinds.replace("*", "?")
+        stars = "".join("*" if self._is_star(at) else " " for at in range(len(glyphs)))
+        for start, end in (run.span() for run in re.finditer(r"(?<= )\*+(?= )", stars)):
+            if _are_blank(end - start, glyphs[start - 1], glyphs[end]):
+                self.kinds = self.kinds[:start] + "(" * (end - start) + self.kinds[end:]
 
     def spell(self, words: list[list[Glyph]], first: int) -> set[Spelling]:
         """Each way to spell `words` from glyph `first`. The last word is left to be judged."""
-        found = self._spell_word(words[0], first)
+        found = self._spell_word(words[0], first, is_first=True)
         spellings = {Spelling(word, word.spaced, adds, word.starred) for word, adds in found}
         for before, letters in pairwise(words):
             spellings = {
@@ -108,10 +117,13 @@ class Speller:
             if at > word.last + 1 and (word.spaced or not gap or _WORD_GAP.fullmatch(gap)):
                 yield at
 
-    def _spell_word(self, letters: list[Glyph], first: int) -> Iterator[tuple[Word, bool]]:
+    def _spell_word(
+        self, letters: list[Glyph], first: int, is_first: bool = False
+    ) -> Iterator[tuple[Word, bool]]:
         """Each spelling of all of `letters`, and whether it adds accents to them."""
         seen: set[tuple[Word, bool]] = set()
-        pending = [(Word(last=first - 1), False)]
+        inside = is_first and self._follows_stars(first)
+        pending = [(Word(last=first - 1, follows_stars=inside), False)]
         while pending:
             word, adds = pending.pop()
             if word.spelt == len(letters):
@@ -139,20 +151,21 @@ class Speller:
                 sorts=frozenset(["*", "mixed"]),
                 starred=True,
                 stars=word.stars + 1,
+                is_vague=word.is_vague or word.ends_in_star,
             )
         for at, gapped in self._after_gaps(word, last, following):
             for letter, is_repeat in ((following, False), (last, True)):
                 if letter and self._reads_as(at, letter):
                     if is_repeat and not self._may_repeat(gapped, at, letter):
                         continue
-                    is_same = last is not None and _is_same(letter, last)
-                    if longer := self._add(gapped, at, letter, is_same, is_repeat):
+                    if longer := self._add(gapped, at, letter, last, is_repeat):
                         yield longer
 
     def _takes_star(self, word: Word, last: Glyph) -> bool:
         if not (self.disguises and self._is_star(word.last + 1)) or word.stars == MOST_STARS:
             return False
-        return last.kind is Kind.LETTER and not word.apart and not (word.repeats and word.run < 3)
+        is_whole = not (word.apart or word.follows_stars or (word.repeats and word.run < 3))
+        return last.kind is Kind.LETTER and is_whole
 
     def _after_gaps(
         self, word: Word, last: Glyph | None, following: Glyph | None
@@ -215,24 +228,36 @@ class Speller:
         return is_plain and bool(glyph.base.looks & letter.base.looks) and not same_script
 
     def _may_repeat(self, word: Word, at: int, letter: Glyph) -> bool:
-        """A glyph that could be several letters, such as `1`, repeats only itself."""
+        """An ambiguous glyph, such as `1`, repeats only itself, and as one letter throughout."""
         glyph = self.glyphs[at]
-        if not self.disguises or letter.kind is not Kind.LETTER or word.ends_in_star:
+        if not self.disguises or letter.kind is not Kind.LETTER:
             return False
-        if glyph.key == letter.key or len(glyph.base.looks) == 1:
-            return True
-        earlier = (each for each in self.glyphs[at - 1 :: -1] if each.in_word or each.base.looks)
-        return next(earlier).key == glyph.key
+        if word.ends_in_star or word.is_vague:
+            return False
+        is_plain = glyph.key == letter.key or len(glyph.base.looks) == 1
+        return is_plain or (self._echoes(at) and not (word.splits_run or word.starred))
 
-    def _add(self, word: Word, at: int, letter: Glyph, is_same: bool, repeat: bool) -> Word | None:
-        """Reads glyph `at` as `letter`, which `is_same` as the letter before or not."""
+    def _echoes(self, at: int) -> bool:
+        """Whether the glyph is ambiguous, and is the one before it again, gaps aside."""
+        earlier = (each for each in backwards(self.glyphs, at) if each.in_word or each.base.looks)
+        return len(self.glyphs[at].base.looks) > 1 and next(earlier).key == self.glyphs[at].key
+
+    def _add(
+        self, word: Word, at: int, letter: Glyph, last: Glyph | None, repeat: bool
+    ) -> Word | None:
+        """Reads glyph `at` as `letter`, which follows `last` in the entry, or is `last` again."""
+        is_same = last is not None and _is_same(letter, last)
+        after_letter = last is not None and last.kind is Kind.LETTER
         glyph = self.glyphs[at]
         is_real, stands_in = glyph.kind is Kind.LETTER, glyph.key != letter.key
+        is_bar = glyph.base.char == "|"  # among gaps, it is one of them
         is_digit = glyph.kind is Kind.DIGIT or glyph.base.char in "+|"
         if word.spelt and not (letter.in_word or word.stand_ins_are_believable()):
             return None  # the part before an entry's punctuation is judged alone as well
         if word.repeats and not repeat and (is_same or word.run < 3):
             return None  # the entry's own double letters come before any repeats
+        if word.repeats and not repeat and self._echoes(at):
+            return None
         # Between two gaps stands one glyph, or one letter written the same way again and again.
         is_echo = is_same and letter.kind is Kind.LETTER and glyph.key == self.glyphs[at - 1].key
         sort = glyph.base.script if is_real else min(glyph.base.looks, default="?")
@@ -241,11 +266,13 @@ class Speller:
             last=at,
             run=min(word.run + 1, 3) if is_same else 1,
             repeats=repeat,
+            splits_run=after_letter and self._echoes(at) and (word.splits_run or not is_same),
             stretch=min(word.stretch + 1, 3),
-            joined=word.joined or (word.stretch > 0 and not is_echo),
+            joined=word.joined or (word.stretch > 0 and not is_echo) or (stands_in and is_bar),
             symbols_spell=word.symbols_spell or (stands_in and not glyph.in_word),
-            letters=min(word.letters + is_real, 2),
+            letters=min(word.letters + is_real, 3),
             sorts=word.sorts | {sort} if len(word.sorts) < 2 else word.sorts,
+            has_own_letter=word.has_own_letter or (is_real and not stands_in),
             stand_ins=word.stand_ins or stands_in,
             digits_stand_in=word.digits_stand_in or (stands_in and is_digit),
             text_inside=word.text_inside or word.text_last,
@@ -256,8 +283,25 @@ class Speller:
         is_garbled = word.joined or (word.symbols_space and word.symbols_spell)
         return None if word.spaced and is_garbled else word
 
+    def _follows_stars(self, at: int) -> bool:
+        """Whether the row of letters, stand-ins and stars before `at` has an inner star."""
+        row = takewhile(
+            lambda glyph: glyph.in_word or glyph.base.looks or glyph.base.char == "*",
+            backwards(self.glyphs, at),
+        )
+        return "*" in "".join(glyph.base.char for glyph in row).rstrip("*")
+
     def _is_star(self, at: int) -> bool:
         return at < len(self.glyphs) and self.glyphs[at].base.char == "*"
+
+
+def _are_blank(stars: int, before: Glyph, after: Glyph) -> bool:
+    """Stars that mark no word are a bullet, a product or a mask, and no match crosses them."""
+    if before.in_word or after.in_word:
+        return False
+    if stars == 2:
+        return not any(glyph.base.looks or glyph.kind is Kind.EMPHASIS for glyph in (before, after))
+    return stars > 2 or before.kind is after.kind is Kind.SPACE
 
 
 def _is_same(one: Glyph, other: Glyph) -> bool:

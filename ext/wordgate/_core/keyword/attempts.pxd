@@ -1,6 +1,5 @@
 from libc.stdint cimport int32_t
 
-from wordgate._core.keyword.glyphs cimport Glyph
 from wordgate._core.keyword.lexicon cimport Trie
 from wordgate._core.keyword.spelling cimport Spelling, Step
 from wordgate._core.keyword.vector cimport Vector
@@ -20,7 +19,6 @@ cdef struct Attempts:
     bint out_of_memory
 
 
-cdef void describe(Step* step, const Glyph* glyph) noexcept nogil
 cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexcept nogil
 cdef void free_attempts(Attempts* attempts) noexcept nogil
 

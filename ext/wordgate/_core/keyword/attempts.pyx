@@ -7,13 +7,12 @@ An attempt that an earlier one subsumes is dropped, so their number does not gro
 from cpython.mem cimport PyMem_RawFree
 from libc.stdint cimport uint32_t, uint64_t
 
-from wordgate._core.base.kernels cimport lowest_bit
-from wordgate._core.keyword.glyphs cimport DIGIT, LETTER, SCRIPTS, UNSPACED, is_word_kind
+from wordgate._core.keyword.glyphs cimport LETTER, UNSPACED, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
-from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, child_of
+from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
     FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NO_GAP, NOISE, SPACED, STARRED, UNSPACEABLE, add_glyph,
-    add_star, is_believable, is_noise, pass_over, subsumes
+    add_star, is_believable, is_noise, may_repeat, pass_over, subsumes
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -34,16 +33,6 @@ cdef struct Successors:
 cdef void free_attempts(Attempts* attempts) noexcept nogil:
     PyMem_RawFree(attempts.alive.items)
     PyMem_RawFree(attempts.spare.items)
-
-
-cdef void describe(Step* step, const Glyph* glyph) noexcept nogil:
-    """Fills in what depends on the glyph alone."""
-    step.kind, step.is_stop, step.has_looks = glyph.kind, glyph.is_stop, glyph.looks != 0
-    step.is_star, step.is_exclamation = glyph.base == c"*", glyph.base == c"!"
-    step.is_digit = (glyph.kind == DIGIT) | (glyph.base == c"+") | (glyph.base == c"|")
-    step.sort = 1 + (
-        glyph.script if glyph.kind == LETTER else SCRIPTS + lowest_bit(glyph.looks | 1 << 26)
-    )
 
 
 cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexcept nogil:
@@ -83,7 +72,7 @@ cdef inline void start(Successors* successors, Attempt* fresh) noexcept nogil:
     cdef bint is_mid_word
     for reading in step.readings[:step.reading_count]:
         child = child_of(successors.nodes, root, reading.symbol)
-        if child == ROOT:
+        if child == ROOT or step.is_in_flood and reading.stands_in:
             continue
         is_mid_word = not step.after_boundary and is_word_kind(successors.nodes[child].kind)
         if root != ROOT or not is_mid_word:
@@ -96,19 +85,33 @@ cdef inline void take(Successors* successors, const Attempt* attempt) noexcept n
     cdef const Step* step = successors.step
     cdef const Node* nodes = successors.nodes
     cdef const Spelling* word = &attempt.spelling
-    cdef uint32_t node, child
+    cdef uint32_t node = word.node, child
     cdef Reading reading
     if step.is_star and step.after_star and word.gap != NO_GAP:
         return  # stars in a row are all emphasis once one is
     for reading in step.readings[:step.reading_count]:
-        for node in range(word.node, word.limit):
-            child = child_of(nodes, node, reading.symbol)
-            if child and nodes[node].last_letters >= word.stars:
-                read_as(successors, attempt, node, child, reading)
-        node = word.node
-        if nodes[node].symbol == reading.symbol and nodes[node].kind == LETTER and not word.stars:
-            if successors.disguises and (step.may_repeat or not reading.stands_in):
+        if word.stars:
+            take_after_stars(successors, attempt, reading)
+            continue
+        child = child_of(nodes, node, reading.symbol)
+        if child:
+            read_as(successors, attempt, node, child, reading)
+        if nodes[node].symbol == reading.symbol and nodes[node].kind == LETTER:
+            if successors.disguises and may_repeat(word, step, reading):
                 read_as(successors, attempt, node, node, reading)
+
+
+cdef inline void take_after_stars(
+    Successors* successors, const Attempt* attempt, Reading reading
+) noexcept nogil:
+    cdef const Node* nodes = successors.nodes
+    cdef uint32_t node, child
+    cdef uint64_t bit = bit_of(reading.symbol)
+    for node in range(attempt.spelling.node, attempt.spelling.limit):
+        if nodes[node].onward & bit and nodes[node].last_letters >= attempt.spelling.stars:
+            child = child_of(nodes, node, reading.symbol)
+            if child:
+                read_as(successors, attempt, node, child, reading)
 
 
 cdef inline void read_as(
@@ -117,7 +120,8 @@ cdef inline void read_as(
     cdef Spelling word = attempt.spelling
     if add_glyph(&word, &successors.nodes[last], &successors.nodes[node], successors.step, reading):
         word.node, word.limit = node, node + 1
-        successors.attempts.may_end |= successors.nodes[node].flags & MAY_END
+        if successors.nodes[node].flags & MAY_END:
+            successors.attempts.may_end |= is_believable(&word, &successors.nodes[node], True)
         keep(successors, &word, attempt.place)
 
 

@@ -5,15 +5,16 @@ list's Chinese and Korean letters share columns too, and each is then read as an
 """
 
 cimport cython
+from libc.string cimport memcpy, memset
 
 from wordgate._core.base.kernels cimport mark_busy
-from wordgate._core.keyword.attempts cimport describe
 from wordgate._core.keyword.glyphs cimport (
-    ENCLOSING, HAN, HANGUL, LETTER, NO_SCRIPT, UNSPACED, Reader, Tables, glyph_at, in_word,
-    is_tag, look_of, read_character, start_reading
+    ENCLOSING, HAN, HANGUL, LETTER, NO_SCRIPT, UNSPACED, Reader, Tables, glyph_at, in_word, is_tag,
+    look_of, read_character, scrambled, start_reading
 )
 from wordgate._core.keyword.letters cimport Letter, bare, find_readings
-from wordgate._core.keyword.spelling cimport FIRST_DOUBTS
+from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, child_of
+from wordgate._core.keyword.spelling cimport FIRST_DOUBTS, describe
 from wordgate._core.text.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
 from wordgate._core.text.hangul cimport is_jamo
 
@@ -31,8 +32,8 @@ cdef class Columns:
         cdef const Letter* letter
         cdef uint32_t point, symbol
         self.lexicon, self.arena, self.by_base = lexicon, Arena(), CodeTable()
-        self.count, self.readings, self.by_description = FIRST_COLUMN, [set(), set(), set()], {}
-        self.steps[BARRIER].kind = ENCLOSING
+        self.count, self.steps[BARRIER].kind = FIRST_COLUMN, ENCLOSING
+        self.by_unspaced_symbol = <uint8_t*>self.arena.take(lexicon.letters.count, 1)
         self.tables = <FoldTables*>self.arena.take(1, sizeof(FoldTables))
         self.tables.likely_block = PUNCTUATION_BLOCK
         self.found = <Reading*>self.arena.take(lexicon.trie.letters.most_readings, sizeof(Reading))
@@ -103,12 +104,11 @@ cdef class Columns:
         cdef Reader reader
         cdef Glyph* glyph
         cdef uint32_t* known
-        cdef Py_ssize_t number
         start_reading(&reader, self.lexicon.trie.tables)
         read_character(&reader, c" ", 0)  # for marks to attach to
         read_character(&reader, point, 1)
         glyph = glyph_at(&reader, 1)
-        if is_tag(point) and reader.tables.disguises:
+        if reader.count > 2 or is_tag(point) and reader.tables.disguises:
             return UNJUDGED
         if reader.count == 1:
             return UNSEEN
@@ -120,55 +120,85 @@ cdef class Columns:
         known = self.by_base.slot(bare(glyph.base))
         if not known[0]:
             known[0] = 1 + self.column_for(glyph, point < 128 or in_word(glyph))
-        # A character of several glyphs can pass for one only if it is like `…` for `.`.
-        for number in range(2, reader.count):
-            if glyph_at(&reader, number).base != glyph.base or self.readings[known[0] - 1]:
-                return UNJUDGED
         return known[0] - 1
 
     cdef int column_for(self, const Glyph* glyph, bint is_common) except -1:
         """A rare symbol that merely looks like a letter is not worth a new column."""
-        cdef Step step
-        cdef Reading reading
-        cdef size_t count = find_readings(self.lexicon.trie.letters, glyph, True, self.found)
-        if count == 0 and (glyph.kind == UNSPACED or glyph.kind == ENCLOSING):
+        cdef Step step = lenient_step(glyph, self.lexicon.letters.scripts & 1 << HAN)
+        cdef size_t index, column = FIRST_COLUMN
+        step.readings = self.found
+        step.reading_count = find_readings(self.lexicon.trie.letters, glyph, True, self.found)
+        if step.reading_count == 0 and (glyph.kind == UNSPACED or glyph.kind == ENCLOSING):
             return BARRIER
-        describe(&step, glyph)
-        readings = set()
-        for reading in self.found[:count]:
-            readings.add((reading.symbol, reading.stands_in and step.is_digit))
-            is_common |= not reading.stands_in
-        if glyph.kind == UNSPACED:
-            description = self.unspaced_count % self.unspaced_columns
-            self.unspaced_count += 1
-        else:
-            description = step.kind, step.is_star, step.is_stop, step.is_digit, frozenset(readings)
-        column = self.by_description.get(description)
-        if column is None:
-            if self.count == MOST_COLUMNS or count and not is_common:
+        for index in range(step.reading_count):
+            is_common |= not self.found[index].stands_in
+            # Of the doubts that a stand-in raises, a state keeps only that about digits.
+            self.found[index].stands_in &= step.is_digit
+            self.found[index].adds_accents = False
+        cdef uint64_t description = self.description_of(&step)
+        while column < self.count and self.descriptions[column] != description:
+            column += 1
+        if column == self.count:
+            if column == MOST_COLUMNS or step.reading_count and not is_common:
                 return UNJUDGED
-            column = self.by_description[description] = self.count
-            self.steps[self.count] = step
-            self.readings.append(set())
+            step.readings = <Reading*>self.arena.take(step.reading_count, sizeof(Reading))
+            memcpy(<Reading*>step.readings, self.found, step.reading_count * sizeof(Reading))
+            self.steps[column], self.descriptions[column] = step, description
             self.count += 1
-        self.readings[column].update(readings)
+        for index in range(step.reading_count if glyph.kind == UNSPACED else 0):
+            self.by_unspaced_symbol[self.found[index].symbol] = column
         return column
 
+    cdef uint64_t description_of(self, const Step* step) noexcept:
+        """A number that is equal for the glyphs that share a column."""
+        cdef const Node* nodes = self.lexicon.trie.nodes
+        cdef int flags = step.is_star << 3 | step.is_stop << 2 | step.is_digit << 1 | step.is_bar
+        cdef uint64_t description = scrambled(step.kind << 4 | flags)
+        cdef Reading reading
+        for reading in step.readings[:step.reading_count]:
+            description += scrambled(<uint64_t>reading.symbol << 9 | reading.stands_in << 8)
+            # A letter that is an entry by itself would make candidates of any that shared with it.
+            first = child_of(nodes, ROOT, reading.symbol)
+            if step.kind == UNSPACED and nodes[first].flags & MAY_END:
+                return MOST_COLUMNS
+        if step.kind != UNSPACED:
+            return description
+        self.unspaced_count += 1
+        return 1 + self.unspaced_count % self.unspaced_columns
+
     cdef int finish_steps(self) except -1:
-        """Whatever depends on a glyph's neighbours gets the value that lets the most through."""
-        cdef Reading* readings
+        """Gives each column of letters that need no spaces the readings of all of them."""
+        cdef size_t[MOST_COLUMNS] counts
+        cdef size_t column, symbol
         cdef Step* step
-        cdef uint32_t column
-        for column in range(self.count):
-            step = &self.steps[column]
-            readings = <Reading*>self.arena.take(len(self.readings[column]), sizeof(Reading))
-            step.readings, step.reading_count = readings, 0
-            for symbol, stands_in in sorted(self.readings[column]):
-                readings[step.reading_count] = Reading(symbol, stands_in, False)
+        cdef Reading reading
+        memset(counts, 0, sizeof(counts))
+        for symbol in range(self.lexicon.letters.count):
+            counts[self.by_unspaced_symbol[symbol]] += 1
+        for column in range(FIRST_COLUMN, self.count):
+            if counts[column]:
+                step = &self.steps[column]
+                step.readings = <Reading*>self.arena.take(counts[column], sizeof(Reading))
+                step.reading_count = 0
+        for symbol in range(self.lexicon.letters.count):
+            if self.by_unspaced_symbol[symbol] != BARRIER:
+                step = &self.steps[self.by_unspaced_symbol[symbol]]
+                (<Reading*>step.readings)[step.reading_count] = Reading(symbol, False, False)
                 step.reading_count += 1
-            step.place = step.word_place = 0
-            step.first_doubts = step.first_doubts_anywhere = FIRST_DOUBTS
-            step.is_same_again = step.may_repeat = step.may_start = True
-            step.has_looks = step.is_exclamation = step.after_star = step.after_blank_stars = False
-        self.readings = self.by_description = self.by_base = None
+        for column in range(self.count):
+            for reading in self.steps[column].readings[:self.steps[column].reading_count]:
+                self.symbols[column] |= <uint64_t>1 << reading.symbol % 64
+        self.by_base = None
         return 0
+
+
+cdef inline Step lenient_step(const Glyph* glyph, bint stops_matter) noexcept:
+    """What depends on the glyph's neighbours gets the value that lets the most through."""
+    cdef Step step
+    memset(&step, 0, sizeof(Step))
+    describe(&step, glyph)
+    step.first_doubts = step.first_doubts_anywhere = FIRST_DOUBTS
+    step.is_same_again = step.may_start = True
+    step.has_looks = step.is_exclamation = step.is_ambiguous = False
+    step.is_stop = step.is_stop and stops_matter
+    return step

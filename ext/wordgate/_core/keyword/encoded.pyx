@@ -24,6 +24,7 @@ cdef signed char[26] LETTER_SCORES = [
     -2, 1, 0, 0, -2, 1, 1, 1, -2, 4, 1, 0, 0, -2, -2, 0, 4, -2, -2, -2, 0, 1, 1, 4, 1, 4
 ]
 cdef bint[256] IN_BASE64
+cdef int code
 for code in range(128):
     IN_BASE64[code] = chr(code).isalnum() or chr(code) in "+/-_"
 
@@ -35,6 +36,9 @@ cdef Answer lies_in_data(
     if not find_run(known, around, last):
         return NOT_YET
     cdef Py_ssize_t start = known.run_start, end = known.run_end
+    cdef Py_ssize_t arrived = around.offset + around.chunk.length
+    if last - first == 4 and end == last + 1 < arrived and is_day_and_hour(around, first):
+        return YES
     if end - start < SHORTEST_HEX or first < start or last >= end:
         return NO
     if lies_in_hex(around, first, last, start, end):
@@ -102,6 +106,18 @@ cdef inline bint find_run(
         if not IN_BASE64[ascii_at(around, known.run_end)]:
             break
         known.run_end += 1
+    return True
+
+
+cdef bint is_day_and_hour(const Surroundings* around, Py_ssize_t first) noexcept nogil:
+    """The `05T13` of a timestamp has just enough of a letter to pass for a word."""
+    cdef const char* form = b"-00T00:"
+    cdef uint8_t char
+    cdef int index
+    for index in range(7):
+        char = ascii_at(around, first - 1 + index)
+        if (c"0" if is_digit(char) else char) != form[index]:
+            return False
     return True
 
 

@@ -1,8 +1,5 @@
-from libc.stdint cimport uint8_t, uint16_t
-
 from wordgate._core.base.kernels cimport Backend, FoldTables, Plane
-from wordgate._core.base.memory cimport Arena
-from wordgate._core.keyword.columns cimport Columns
+from wordgate._core.keyword.transitions cimport Transitions
 from wordgate._core.text.view cimport Text
 
 
@@ -12,14 +9,14 @@ cdef struct Sweep:
     const Text* text
     Py_ssize_t start, end  # of the block
     Py_ssize_t restart  # the last place up to `start` where no attempt was alive
+    Py_ssize_t unknown  # the next place in the block that is UNKNOWN, or else its end
     size_t state  # at `end`
+    Py_ssize_t allowance  # of transitions that it may yet work out
 
 
 cdef class Prefilter:
-    cdef Columns columns
-    cdef Arena arena
-    cdef const uint16_t* table
-    cdef size_t height
+    cdef Transitions transitions
+    cdef const FoldTables* tables
     cdef const Backend* backend
 
     cdef void begin(self, Sweep* sweep, const Text* text) noexcept nogil

@@ -28,6 +28,9 @@ cdef struct Search:
     uint64_t last_spelling_key  # of the last that is a letter, or could stand for one
     Py_ssize_t stars  # that they end with
     uint8_t kind_before_stars
+    Py_ssize_t strokes  # such as `1` and `|`, that they end with, emphasis aside
+    bint in_row  # of letters, stand-ins and stars, with something other than a star in it
+    bint row_has_stars  # after that something
     Reader reader
 
 

@@ -8,10 +8,11 @@ from cpython.mem cimport PyMem_RawFree
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, describe, free_attempts
+from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
 from wordgate._core.keyword.glyphs cimport (
-    KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED, Glyph,
-    glyph_at, in_word, is_tag, is_word_kind, pieces_of, read_character, start_reading
+    DIGIT, EMPHASIS, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED,
+    Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of, read_character,
+    start_reading
 )
 from wordgate._core.keyword.ledger cimport (
     NOWHERE, Occurrence, begin_ledger, end_word, enter, excuse, is_settled, occurrence_at, settle
@@ -21,8 +22,8 @@ from wordgate._core.keyword.lexicon cimport (
     ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, ROOT, Node, child_of
 )
 from wordgate._core.keyword.spelling cimport (
-    AFTER_KATAKANA, FIRST_DOUBTS, NO_GAP, SPACED, UNSPACEABLE, Sequel, Step, may_block,
-    may_end, may_excuse
+    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, SPACED, UNSPACEABLE, Sequel, Step,
+    describe, may_block, may_end, may_excuse
 )
 from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
 from wordgate._core.keyword.vector cimport make_room
@@ -47,6 +48,8 @@ cdef void begin_search(Search* search, const Trie* trie, bint reveals_tags) noex
 cdef inline void forget_glyphs(Search* search) noexcept nogil:
     start_reading(&search.reader, search.trie.tables)
     search.stepped = search.word_place = search.last_spelling_key = search.stars = 0
+    search.kind_before_stars = LETTER  # stars that open a text are never blank
+    search.strokes = search.in_row = search.row_has_stars = False
 
 
 cdef void copy_search(Search* copy, const Search* search) noexcept nogil:
@@ -93,6 +96,11 @@ cdef Py_ssize_t skip_to(Search* search, Py_ssize_t position, Py_ssize_t start) n
             continue
         kind = value_at(search.trie.tables.traits, pieces[0]) & KIND_MASK
         if kind == MARK or is_jamo(pieces[0]):
+            continue
+        # The rule looks back along a whole row of letters, stand-ins and emphasis.
+        if glyphs == 0 and (is_word_kind(kind) or kind == EMPHASIS):
+            continue
+        if glyphs == 0 and value_at(search.trie.tables.looks, pieces[0]):
             continue
         glyphs += 1
         letters_in_row = letters_in_row + 1 if is_word_kind(kind) or kind == UNSPACED else 0
@@ -175,11 +183,22 @@ cdef inline void step_glyph(Search* search, Py_ssize_t number) noexcept nogil:
             advance(&search.attempts, search.trie, &step)
             search.unjudged = search.attempts.may_end
     search.unjudged |= not is_settled(&search.ledger)
-    if glyph.base != c"*":
-        search.stars, search.kind_before_stars = 0, glyph.kind
-    else:
-        search.kind_before_stars = MARK if before == NULL else search.kind_before_stars
+    note_glyph(search, glyph)
+
+
+cdef inline void note_glyph(Search* search, const Glyph* glyph) noexcept nogil:
+    """Keeps what the rule will ask about this glyph when it is further back."""
+    if glyph.base == c"*":
+        search.row_has_stars = search.in_row
         search.stars += 1
+        return
+    search.stars, search.kind_before_stars = 0, glyph.kind
+    search.in_row = in_word(glyph) | (glyph.looks != 0)
+    search.row_has_stars &= search.in_row
+    if search.in_row:
+        search.last_spelling_key = glyph.key
+    if glyph.kind != EMPHASIS:
+        search.strokes = search.strokes + 1 if is_stroke(glyph) else 0
 
 
 cdef inline void look_up(
@@ -201,17 +220,13 @@ cdef inline void describe_context(Search* search, Py_ssize_t number, Step* step)
     cdef const Glyph* before = neighbour(search, number - 1)
     step.place, step.word_place = glyph.place, search.word_place
     step.is_same_again = before != NULL and before.key == glyph.key
-    step.may_repeat = not glyph.looks & (glyph.looks - 1) or glyph.key == search.last_spelling_key
-    if in_word(glyph) or glyph.looks:
-        search.last_spelling_key = glyph.key
+    step.echoes = step.is_ambiguous and glyph.key == search.last_spelling_key
     step.after_star = search.stars > 0
-    step.after_blank_stars = step.after_star and not step.is_star and (
-        search.kind_before_stars == glyph.kind == SPACE
-        or search.stars >= 3 and not (is_word_kind(search.kind_before_stars) or in_word(glyph))
-    )
+    step.after_blank_stars = step.after_star and not step.is_star and are_blank(search, glyph)
     if not (step.may_start and step.reading_count):
         return
-    step.first_doubts = FIRST_DOUBTS
+    step.first_doubts = FIRST_DOUBTS | (FOLLOWS_STARS if search.row_has_stars else 0)
+    step.is_in_flood = search.strokes >= 2 and is_stroke(glyph)
     if before != NULL and before.base == c"'" and glyph.kind != UNSPACED:
         if number > 1 and in_word(glyph_at(&search.reader, number - 2)):
             step.first_doubts |= UNSPACEABLE  # the `s` of `it's` does not stand alone
@@ -220,6 +235,22 @@ cdef inline void describe_context(Search* search, Py_ssize_t number, Step* step)
         step.first_doubts |= UNSPACEABLE
     if before != NULL and before.script == KATAKANA:
         step.first_doubts |= AFTER_KATAKANA
+
+
+cdef inline bint are_blank(const Search* search, const Glyph* after) noexcept nogil:
+    """Whether the stars before this glyph mark no word, but are a bullet, a product or a mask."""
+    if is_word_kind(search.kind_before_stars) or in_word(after):
+        return False
+    if search.stars == 2:  # as in `p@**$$**word` and `**_word_**`, unless they stand by themselves
+        return not (
+            search.in_row or after.looks or EMPHASIS in (search.kind_before_stars, after.kind)
+        )
+    return search.stars > 2 or search.kind_before_stars == after.kind == SPACE
+
+
+cdef inline bint is_stroke(const Glyph* glyph) noexcept nogil:
+    """`1`, `|` and `!`. Nobody can see where a word starts in a row of these."""
+    return glyph.kind != LETTER and glyph.looks & (look_of(c"i") | look_of(c"l"))
 
 
 cdef inline Answer spacing_goes_on(
@@ -260,7 +291,8 @@ cdef struct Ending:
     const Glyph* glyph
     Sequel sequel
     size_t first  # of them in the ledger
-    uint64_t ranks_seen  # a bit for each rank, modulo 64
+    Py_ssize_t place  # where the last of them starts
+    size_t first_from_place
     Py_ssize_t allowed_from
 
 
@@ -269,8 +301,8 @@ cdef bint judge(Search* search) noexcept nogil:
     cdef Ledger* ledger = &search.ledger
     cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
     cdef const Glyph* after = neighbour(search, search.stepped)
-    cdef Ending ending = Ending(glyph, Sequel(0, 0, 0, 0, 0), ledger.items.count, 0, NOWHERE)
-    if search.attempts.may_end and not (after != NULL and after.is_joined):
+    cdef Ending ending = Ending(glyph, Sequel(0, 0, 0, 0, 0), ledger.items.count, -1, 0, NOWHERE)
+    if search.attempts.may_end and not is_mid_word(search, glyph, after):
         if not end_attempts(search, &ending, after):
             return False
     search.unjudged = search.attempts.may_end = False
@@ -283,6 +315,15 @@ cdef bint judge(Search* search) noexcept nogil:
     if ledger.items.count:
         settle(ledger, &search.around, may_excuse_from(search, glyph, after), search.spans)
     return True
+
+
+cdef inline bint is_mid_word(
+    const Search* search, const Glyph* glyph, const Glyph* after
+) noexcept nogil:
+    """Whether no entry can end between these two."""
+    if after == NULL or after.is_joined:
+        return after != NULL
+    return in_word(glyph) and not (is_boundary(glyph, after) or search.trie.has_open_ends)
 
 
 cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after) noexcept nogil:
@@ -303,12 +344,12 @@ cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after
         ending.sequel = Sequel(
             not is_boundary(ending.glyph, after),
             after.kind == LETTER,
-            after.base == c"*",
+            after.base == c"*" or after.kind == DIGIT,
             after.script == KATAKANA,
             goes_on == YES,
         )
     # This only saves time, since stars leave many nodes to ask.
-    cdef bint stars_may_end = not ending.sequel.is_star and (
+    cdef bint stars_may_end = not ending.sequel.is_star_or_digit and (
         search.trie.has_open_ends or not ending.sequel.continues_word
     )
     for index in range(count):
@@ -351,11 +392,11 @@ cdef inline void report(
     cdef size_t index
     if not may_block(&attempt.spelling, node, search.trie.tables.disguises):
         return
-    if ending.ranks_seen >> rank % 64 & 1:
-        for index in range(ending.first, search.ledger.items.count):
-            if occurrence_at(&search.ledger, index).rank == rank:
-                return
-    ending.ranks_seen |= <uint64_t>1 << rank % 64
+    if attempt.place != ending.place:
+        ending.place, ending.first_from_place = attempt.place, search.ledger.items.count
+    for index in range(ending.first, ending.first_from_place):
+        if occurrence_at(&search.ledger, index).rank == rank:
+            return
     enter(&search.ledger, found, search.spans)
 
 

@@ -3,8 +3,10 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
+from wordgate._core.base.kernels cimport lowest_bit
 from wordgate._core.keyword.glyphs cimport (
-    DIGIT, EMPHASIS, HAN, HANGUL, HYPHEN, LETTER, OTHER, SPACE, SPACER, UNSPACED, is_word_kind
+    DIGIT, EMPHASIS, HAN, HANGUL, HYPHEN, LATIN, LETTER, OTHER, SCRIPTS, SPACE, SPACER, UNSPACED,
+    Glyph, is_word_kind
 )
 from wordgate._core.keyword.letters cimport Reading
 from wordgate._core.keyword.lexicon cimport ALL_KATAKANA, DOUBLES, VARIED, Node
@@ -23,29 +25,35 @@ cdef enum Gap:
 # equal, the one with fewer doubts can do all that the other can.
 cdef enum:
     NO_LETTER = 1 << 0  # the word has no real letter
-    FEW_LETTERS = 1 << 1  # it has fewer than two
-    STANDS_IN = 1 << 2  # a glyph only looks like its letter
-    DIGIT_STANDS_IN = 1 << 3  # that glyph is a digit, or one of the operators + and |
-    SYMBOL_STANDS_IN = 1 << 4
-    DIGITS_INSIDE = 1 << 5  # between its first and last glyphs are only digits and operators
-    DIGIT_LAST = 1 << 6  # its last glyph is one of those, or is also its first
-    EXCLAIMS = 1 << 7  # the last glyph is a `!` that is punctuation if the word ends there
+    UNDER_TWO_LETTERS = 1 << 1
+    UNDER_THREE_LETTERS = 1 << 2
+    FEW_LETTERS = NO_LETTER | UNDER_TWO_LETTERS | UNDER_THREE_LETTERS
+    STANDS_IN = 1 << 3  # a glyph only looks like its letter
+    DIGIT_STANDS_IN = 1 << 4  # that glyph is a digit, or one of the operators + and |
+    SYMBOL_STANDS_IN = 1 << 5
+    DIGITS_INSIDE = 1 << 6  # between its first and last glyphs are only digits and operators
+    DIGIT_LAST = 1 << 7  # its last glyph is one of those, or is also its first
+    EXCLAIMS = 1 << 8  # the last glyph is a `!` that is punctuation if the word ends there
     ONLY_TWICE = 1 << 9  # the last letter is REPEATED, and has not yet come three times
-    UNSPACEABLE = 1 << 10  # two different glyphs had no gap, or the word is the end of a longer one
-    APART = 1 << 11  # two letters had a gap or emphasis between them
-    SYMBOL_SPACES = 1 << 12  # a gap held a symbol that could stand for a letter
+    SPLITS_RUN = 1 << 10  # an ambiguous glyph, written again, was read as another letter
+    UNSPACEABLE = 1 << 11  # two different glyphs had no gap, or the word is the end of a longer one
+    APART = 1 << 12  # two letters had a gap or emphasis between them
     GAP_STYLE = 1 << 11  # shifted by a Gap from SPACES to ONE_SYMBOL: the word has had that gap
     GAP_STYLES = 0xF << 13
+    SYMBOL_SPACES = 1 << 17  # a gap held a symbol that could stand for a letter
+    VAGUE = 1 << 18  # two stars came in a row
+    FOLLOWS_STARS = 1 << 19  # it starts inside another word with stars, as the `b` of `a*b` does
+    NO_OWN_LETTER = 1 << 26  # each real letter, if it has any, is a look-alike
+    FIRST_DOUBTS = NO_OWN_LETTER | FEW_LETTERS | DIGITS_INSIDE | DIGIT_LAST
     # These outlast a word.
-    ADDS_ACCENTS = 1 << 17
-    HAS_STARS = 1 << 18
-    AFTER_KATAKANA = 1 << 19
+    ADDS_ACCENTS = 1 << 20
+    HAS_STARS = 1 << 21
+    AFTER_KATAKANA = 1 << 22
     LASTING_DOUBTS = ADDS_ACCENTS | HAS_STARS | AFTER_KATAKANA
-    FIRST_DOUBTS = NO_LETTER | FEW_LETTERS | DIGITS_INSIDE | DIGIT_LAST
     # These are no doubts, but ways of writing a word.
-    REPEATED = 1 << 8  # the last letter has come more often than in the entry
-    SPACED = 1 << 20  # two letters had a gap; between words, this is said of the word before
-    STARRED = 1 << 21  # a star stood for a letter
+    REPEATED = 1 << 23  # the last letter has come more often than in the entry
+    SPACED = 1 << 24  # two letters had a gap; between words, this is said of the word before
+    STARRED = 1 << 25  # a star stood for a letter
 
 cdef enum:
     MIXED = 0  # a Spelling.sort
@@ -76,23 +84,38 @@ cdef struct Step:
     uint8_t is_star
     uint8_t is_digit  # or one of the operators + and |
     uint8_t is_exclamation
+    uint8_t is_bar
     uint8_t is_stop
     uint8_t has_looks
     uint8_t is_same_again  # as the glyph just before
-    uint8_t may_repeat  # as a stand-in: a glyph that could be several letters repeats only itself
+    uint8_t is_ambiguous  # it could be several letters, as `1` can
+    uint8_t echoes  # it is ambiguous, and is the glyph before again, gaps aside
+    uint8_t is_in_flood  # it and the two before it are all like `1`, `|` and `!`
     uint8_t may_start  # it begins a syllable
     uint8_t after_boundary
     uint8_t after_star
-    uint8_t after_blank_stars  # ones that touch no word: a bullet, a product or a mask
+    uint8_t after_blank_stars  # ones that mark no word: a bullet, a product or a mask
 
 
 # What the rule asks about the glyph after a match.
 cdef struct Sequel:
     uint8_t continues_word
     uint8_t is_letter
-    uint8_t is_star
+    uint8_t is_star_or_digit
     uint8_t is_katakana
     uint8_t spacing_goes_on
+
+
+cdef inline void describe(Step* step, const Glyph* glyph) noexcept nogil:
+    """Fills in what depends on the glyph alone."""
+    step.kind, step.is_stop, step.has_looks = glyph.kind, glyph.is_stop, glyph.looks != 0
+    step.is_star, step.is_exclamation = glyph.base == c"*", glyph.base == c"!"
+    step.is_bar = glyph.base == c"|"
+    step.is_digit = (glyph.kind == DIGIT) | (glyph.base == c"+") | step.is_bar
+    step.is_ambiguous = glyph.looks & (glyph.looks - 1) != 0
+    step.sort = 1 + (
+        glyph.script if glyph.kind == LETTER else SCRIPTS + lowest_bit(glyph.looks | 1 << 26)
+    )
 
 
 cdef inline bint pass_over(
@@ -139,15 +162,25 @@ cdef inline bint is_noise(const Node* node, const Step* step) noexcept nogil:
 
 cdef inline bint add_star(Spelling* word, const Node* nodes) noexcept nogil:
     """Reads a star as any letter; returns whether the attempt survives that."""
-    if word.gap != NO_GAP or word.doubts & (APART | ONLY_TWICE) or word.stars == MOST_STARS:
+    if word.gap != NO_GAP or word.doubts & (APART | ONLY_TWICE | FOLLOWS_STARS):
         return False
-    if word.stars == 0 and nodes[word.node].kind != LETTER:
+    if word.stars == MOST_STARS or word.stars == 0 and nodes[word.node].kind != LETTER:
         return False
     word.node, word.limit = nodes[word.node].first_child, nodes[word.limit].first_child
     word.doubts = word.doubts & ~(REPEATED | EXCLAIMS) | STARRED | HAS_STARS | UNSPACEABLE
+    word.doubts |= VAGUE if word.stars else 0
     word.stretch, word.sort = 3, MIXED
     word.stars += 1
     return word.node != word.limit
+
+
+cdef inline bint may_repeat(const Spelling* word, const Step* step, Reading reading) noexcept nogil:
+    """An ambiguous glyph repeats only itself, and only if it has been one letter throughout."""
+    if word.stars or word.doubts & VAGUE:
+        return False
+    if reading.stands_in and step.is_ambiguous:
+        return step.echoes and not word.doubts & (SPLITS_RUN | STARRED)
+    return True
 
 
 cdef inline bint add_glyph(
@@ -168,7 +201,7 @@ cdef inline bint add_glyph(
         if node == last:
             is_second = not (doubts & REPEATED or node.flags & DOUBLES)
             doubts = doubts & ~ONLY_TWICE | REPEATED | (ONLY_TWICE if is_second else 0)
-        elif doubts & ONLY_TWICE or doubts & REPEATED and is_same:
+        elif doubts & ONLY_TWICE or doubts & REPEATED and (is_same or step.echoes):
             return False  # the entry's own double letters come before any repeats
         else:
             doubts &= ~REPEATED
@@ -184,13 +217,19 @@ cdef inline bint add_glyph(
             doubts, word.stretch = doubts | APART | SPACED | GAP_STYLE << word.gap, 0
         doubts &= ~(EXCLAIMS | DIGIT_LAST | (0 if doubts & DIGIT_LAST else DIGITS_INSIDE))
         doubts |= DIGIT_LAST if step.is_digit else 0
+        if not (step.echoes and last.kind == LETTER):
+            doubts &= ~SPLITS_RUN
+        elif not is_same:
+            doubts |= SPLITS_RUN
         word.sort = MIXED if word.sort != step.sort else word.sort
     if reading.stands_in:
         doubts |= STANDS_IN | (DIGIT_STANDS_IN if step.is_digit else 0)
         doubts |= 0 if is_word_kind(step.kind) else SYMBOL_STANDS_IN
+        doubts |= UNSPACEABLE if step.is_bar else 0  # among gaps, it is one of them
         doubts |= EXCLAIMS if step.is_exclamation and (is_same or not was_mixed) else 0
     if step.kind == LETTER:
-        doubts &= ~(NO_LETTER if doubts & NO_LETTER else FEW_LETTERS)
+        doubts ^= doubts & -doubts & FEW_LETTERS  # the lowest of these goes
+        doubts &= ~(0 if reading.stands_in else NO_OWN_LETTER)
     doubts |= ADDS_ACCENTS if reading.adds_accents else 0
     if doubts & SPACED and not can_be_spaced(doubts):
         return False
@@ -204,7 +243,9 @@ cdef inline uint32_t without_settled(uint32_t doubts, int sort, const Node* node
     if sort == MIXED:
         doubts &= ~STANDS_IN
     if not doubts & FEW_LETTERS:
-        doubts &= ~(DIGIT_STANDS_IN | DIGITS_INSIDE | DIGIT_LAST)
+        doubts &= ~DIGIT_STANDS_IN
+    if not doubts & UNDER_TWO_LETTERS:
+        doubts &= ~(DIGITS_INSIDE | DIGIT_LAST)
     if doubts & UNSPACEABLE:
         doubts &= ~SYMBOL_STANDS_IN
     return doubts & ~GAP_STYLES if node.length > 3 else doubts
@@ -218,8 +259,9 @@ cdef inline bint stand_ins_are_believable(
     # One real letter is enough in a long word with more than digits inside it: 1d107.
     cdef bint is_long = node.word_length >= 5 and not doubts & DIGITS_INSIDE
     return not (
-        doubts & DIGIT_STANDS_IN and doubts & (NO_LETTER if is_long else FEW_LETTERS)  # 455, A55
-        or doubts & STARRED and doubts & (NO_LETTER if goes_on else FEW_LETTERS)  # h***
+        doubts & DIGIT_STANDS_IN and doubts & (NO_LETTER if is_long else UNDER_TWO_LETTERS)  # A55
+        or doubts & STARRED and doubts & (NO_LETTER if goes_on else UNDER_TWO_LETTERS)  # h***
+        or doubts & STARRED and doubts & DIGIT_STANDS_IN and doubts & FEW_LETTERS  # c*10**e
         or doubts & STANDS_IN and word.sort != MIXED  # a word of another script, or $$$
     )
 
@@ -227,6 +269,7 @@ cdef inline bint stand_ins_are_believable(
 cdef inline bint is_believable(const Spelling* word, const Node* node, bint goes_on) noexcept nogil:
     return stand_ins_are_believable(word, node, goes_on) and not (
         word.doubts & STARRED and node.word_length + goes_on < 4  # s*x
+        or word.doubts & NO_OWN_LETTER and node.kind == LETTER and node.script != LATIN  # 3GHz
         or word.doubts & EXCLAIMS and not goes_on  # tax!, but not t4x!
         or word.doubts & ONLY_TWICE  # good for god
         or word.doubts & REPEATED and not node.flags & VARIED  # xxxx for xx
@@ -242,7 +285,7 @@ cdef inline bint may_end(
     cdef uint32_t styles = word.doubts & GAP_STYLES
     if sequel.continues_word and is_word_kind(node.kind) and not is_open:
         return False
-    if word.stars and sequel.is_star:
+    if word.stars and sequel.is_star_or_digit:  # he*** or pi**2
         return False
     if word.doubts & SPACED and sequel.spacing_goes_on and not in_wildcard:
         return False
