@@ -180,7 +180,7 @@ def test_broken_json_is_an_error_with_its_line(name, line):
         ("--word x --allow y", "--allow"),
         ("--word x --mask --json", "--mask"),
         ("--word x --mask --keep clean", "--keep"),
-        ("--word x --field text", "no JSON or CSV record has 'text'"),
+        ("--word x --field text blank.txt", "no JSON or CSV record has 'text'"),
         ("--guard tone --tone casual --mask", "--mask"),
         ("--word x --config gateway.yaml", "--word"),
         ("--word x --path /v1/messages", "--path"),

@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from heapq import merge
+from operator import itemgetter
 
 from wordgate.cli.formats import Screened
 
@@ -10,9 +12,9 @@ Edit = tuple[int, int, str]
 
 
 def masked(screened: Screened) -> str:
-    stars = [(run.start, run.end, "*" * len(run.text)) for run in screened.runs]
-    unread = [(start, end, "") for start, end in _unread(screened)]
-    return _edited(screened.block.original, sorted(stars + unread, key=_outermost_first))
+    stars = ((run.start, run.end, "*" * len(run.text)) for run in screened.runs)
+    unread = [(start, end, "") for start, end in sorted(_unread(screened))]
+    return _edited(screened.block.original, merge(unread, stars, key=itemgetter(0)))
 
 
 def clean_records(screened: Screened) -> str:
@@ -49,10 +51,6 @@ def _records_at(screened: Screened, offsets: Iterable[int]) -> set[tuple[int, in
                 start, end = ends[index - 1] if index else 0, ends[index]
             records.add((start, end))
     return records
-
-
-def _outermost_first(edit: Edit) -> tuple[int, int, str]:
-    return edit[0], -edit[1], edit[2]
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:

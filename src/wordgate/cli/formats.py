@@ -52,10 +52,12 @@ class Screener:
         self._names_fields = names_fields
         self._needs_records = needs_records
         self._fields_seen: set[str] = set()
+        self._has_read = False
 
     def screen(self, blocks: Iterator[Block]) -> Iterator[Screened]:
         if (first := next(blocks, None)) is None:
             return iter(())
+        self._has_read = True
         declared = self._format or _format_of_name(first.name)
         found = self._format or _format_of_content(first.text, declared)
         blocks = chain([first], blocks)
@@ -71,7 +73,7 @@ class Screener:
         return self._json(blocks, by_line=found == "jsonl", strict=declared in ("json", "jsonl"))
 
     def missing_fields(self) -> list[str]:
-        return [field for field in self._fields if field not in self._fields_seen]
+        return [field for field in self._fields if self._has_read and field not in self._fields_seen]
 
     def _text(self, blocks: Iterator[Block]) -> Iterator[Screened]:
         for block in blocks:
@@ -128,7 +130,7 @@ def _format_of_content(text: str, declared: str) -> str:
         is_jsonl = bool(records) and records[0] is lines[0] and text[lines[0].start()] == "{"
         return "jsonl" if is_jsonl else "json"
     # The lines inside a document may look like records too.
-    if declared == "text" and _DOCUMENT_START.match(text):
+    if _DOCUMENT_START.match(text):
         return "json"
     is_jsonl = bool(records) and (records[0] is lines[0] or 2 * len(records) >= len(lines))
     return "jsonl" if is_jsonl else declared

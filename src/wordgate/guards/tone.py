@@ -114,7 +114,7 @@ class ToneValidator(Guard):
         return TONES[self._matcher.detect(text)]
 
     def explain(self, text: str) -> Explanation:
-        """The tone, and its first keyword or, if excited, its first short piece with a `!`."""
+        """The tone, and its first keyword or, if excited, from its first short piece to a `!`."""
         tone = self.detect(text)
         if tone is Tone.NEUTRAL:
             return Explanation(tone, 0, 0)

@@ -14,7 +14,8 @@ _JSON_START = re.compile(r"""(?:[\[{]\s*)+["']""")
 _BULLET = re.compile(r"""(?:[-*+–—]\s+|[•◦▪‣·]\s*)["'*]*\w""")
 _ITEM_NUMBER = re.compile(r"(\d+)[.)]\s")
 _MARKDOWN_ROW = re.compile(r"\|(?=.*\w).*\|$")
-_SEPARATOR = re.compile(r"(?<!\d)[,;，、]|[,;，、](?!\d)")  # but for the commas of 1,000,000
+# Neither the commas of 1,000,000 nor the bars of `<|im_end|>`.
+_SEPARATOR = re.compile(r"(?<!\d)[,;，、]|[,;，、](?!\d)|\b\|\b")
 _SAMPLE_SIZE = 100
 
 
@@ -64,9 +65,9 @@ def _other_format(lines: list[str]) -> str | None:
     if most(lambda line: _listed_items(line) >= (3 if len(lines) == 1 else 5)) or any(
         _listed_items(line) >= 12 for line in sample
     ):
-        return "a line holds many entries, between commas or semicolons; write one entry a line"
-    if len(lines) > 1 and all(line[0] == line[-1] == '"' for line in sample):
-        return "the lines are in quotes; remove them, or name the file .csv"
+        return "a line holds many entries, between commas, semicolons or bars; write one entry a line"
+    if len(lines) > 1 and all(line[0] == line[-1] in "\"'" for line in sample):
+        return "the lines are in quotes; remove them"
     return None
 
 

@@ -24,6 +24,7 @@ _TOP_ROWS = 20  # titles and notes may stand above the header, within this many 
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;|\t])"?\n')  # a first line that Excel obeys
 _QUOTED = re.compile(r'"[^"]*"')
 _BARE_DELIMITER = re.compile(r"\t|[,;](?! )")  # prose has a space there: `Acme, Inc.`
+_HEADER_OR_ENTRY = ("0", "name", "names", "value", "values", "profanity")  # pandas writes the `0`
 
 
 class PossibleHeader(UserWarning):
@@ -74,7 +75,7 @@ def _rows(name: str, text: str, delimiter: str, *, strict: bool) -> Iterator[Row
 
 
 def _delimiter(name: str, text: str, column: str | None, delimiters: str) -> str:
-    for delimiter in delimiters:
+    for delimiter in f"{delimiters}|":  # only a header proves that a bar is no part of an entry
         top = list(islice(_rows(name, text, delimiter, strict=False), _TOP_ROWS))
         if _header_index(top, column) is not None:
             return delimiter
@@ -153,7 +154,8 @@ def _rows_above_entries(name: str, rows: list[Row], column: str | None) -> int:
             break
     if is_list_title(cells[0]):
         return 1
-    if len(cells) > 2 and cells[0][0].isupper() and "".join(cells[1:]).islower():
+    stands_out = len(cells) > 2 and cells[0][0].isupper() and "".join(cells[1:]).islower()
+    if stands_out or cells[0].casefold() in _HEADER_OR_ENTRY:
         message = (
             f"{name}:{rows[0].line} is read as an entry, but may be a header. If it is one, change "
             "it to `word`; if not, put `word` above it"

@@ -34,11 +34,11 @@ class ToneValidator:
 
     def explain(self, text: str) -> tuple[Tone, int, int]:
         folded, places = fold_text(text, unmarked_caseless), origins(text, unmarked_caseless)
-        if "!" in folded and (piece := _first_short_piece(folded)):
-            start, last = places[piece[0]], places[piece[1]]
+        if "!" in folded and (piece := _short_piece_start(folded)) is not None:
+            start = places[piece]
             marks = [place for place, char in zip(places, folded, strict=True) if char == "!"]
             mark = next((place for place in marks if place >= start), marks[-1])
-            return Tone.EXCITED, min(start, mark), max(last, mark) + 1
+            return Tone.EXCITED, min(start, mark), max(start, mark) + 1
         for tone, keywords in KEYWORDS.items():
             if tone in self._own:
                 for _, start, end in self._own[tone].find(text):
@@ -48,12 +48,11 @@ class ToneValidator:
         return Tone.NEUTRAL, 0, 0
 
 
-def _first_short_piece(text: str) -> tuple[int, int] | None:
-    """The indices of its first character and its last, which is the delimiter if it has one."""
+def _short_piece_start(text: str) -> int | None:
     start = 0
     for piece in _java_split(r"[.!?]", text):
         if len(_java_split(r"\s+", piece)) < SHORT_PIECE:
-            return start, min(start + len(piece), len(text) - 1)
+            return start
         start += len(piece) + 1
     return None
 

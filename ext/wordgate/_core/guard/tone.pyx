@@ -34,7 +34,7 @@ cdef struct Piece:
     int tokens
     bint in_token
     bint after_empty_piece  # which is short, unless only delimiters follow it
-    Py_ssize_t start, end
+    Py_ssize_t start
 
 
 @cython.final
@@ -65,16 +65,15 @@ cdef class ToneRules:
     def span(self, string, uint32_t tone):
         """Where the text shows `tone`, which must be its own and not Neutral."""
         cdef Text text
-        cdef Piece piece = Piece(0, False, False, 0, 0)
         cdef Buffer ring = Buffer()
         cdef Py_ssize_t* origins = <Py_ssize_t*>ring.reserve(
             self.keywords.ring_size, sizeof(Py_ssize_t)
         )
         cdef Scan scan
-        cdef Py_ssize_t mark = 0
+        cdef Py_ssize_t mark = 0, piece_start = 0
         view(string, &text)
         if tone == EXCITED:
-            self.find_short_piece(&text, &piece)
+            piece_start = self.short_piece_start(&text)
         begin(&scan, first_walk(self.keywords, origins), &text, True)
         cdef uint32_t output = self.keywords.advance(&scan)
         while output:
@@ -83,10 +82,10 @@ cdef class ToneRules:
                     start = origin(&scan.walk, self.keywords.states[output].depth - 1)
                     return start, origin(&scan.walk, 2) + 1
                 mark = origin(&scan.walk, 1)
-                if mark >= piece.start:
+                if mark >= piece_start:
                     break
             output = shorter_output(self.keywords.states, output) or self.keywords.advance(&scan)
-        return min(piece.start, mark), max(piece.end, mark + 1)
+        return min(piece_start, mark), max(piece_start, mark) + 1
 
     cdef uint32_t tone_of(self, const Text* text) noexcept nogil:
         cdef Scan scan
@@ -111,11 +110,12 @@ cdef class ToneRules:
         return tone
 
     cdef inline bint has_short_piece(self, const Text* text) noexcept nogil:
-        cdef Piece piece = Piece(0, False, False, 0, 0)
-        return self.find_short_piece(text, &piece)
+        return self.short_piece_start(text) >= 0
 
-    cdef inline bint find_short_piece(self, const Text* text, Piece* piece) noexcept nogil:
+    cdef Py_ssize_t short_piece_start(self, const Text* text) noexcept nogil:
+        """Of the first one, or -1."""
         cdef Scan scan
+        cdef Piece piece = Piece(0, False, False, 0)
         cdef Py_ssize_t position = 0
         cdef uint32_t cell, symbol
         cdef const uint32_t* row
@@ -125,21 +125,21 @@ cdef class ToneRules:
             if cell & EXPANDS:
                 row = self.delimiters.alphabet.rows + (cell >> PAYLOAD_SHIFT)
                 for symbol in row[1:1 + row[0]]:
-                    if self.proves_short(piece, symbol, position):
-                        return True
-            elif self.proves_short(piece, cell >> PAYLOAD_SHIFT, position):
-                return True
+                    if self.proves_short(&piece, symbol, position):
+                        return piece.start
+            elif self.proves_short(&piece, cell >> PAYLOAD_SHIFT, position):
+                return piece.start
             position += 1
             if piece.tokens >= LONG_PIECE:
                 position = self.delimiters.next_candidate(&scan, position)
-        return 0 < piece.tokens < LONG_PIECE
+        return piece.start if 0 < piece.tokens < LONG_PIECE else -1
 
     cdef inline bint proves_short(self, Piece* piece, uint32_t symbol, size_t at) noexcept nogil:
         cdef int tokens = piece.tokens
-        if not piece.after_empty_piece:
-            piece.start, piece.end = piece.start if tokens else <Py_ssize_t>at, at + 1
+        if tokens == 0 and not piece.after_empty_piece:
+            piece.start = at
         if symbol == self.delimiter:
-            piece.tokens, piece.in_token, piece.after_empty_piece = 0, False, tokens == 0
+            piece[0] = Piece(0, False, tokens == 0, piece.start)
             return 0 < tokens < LONG_PIECE
         # As in Java's split, whitespace at the start of a piece counts as an empty token.
         cdef bint in_token = symbol != self.space

@@ -4,7 +4,9 @@ A JSON string holds no raw line break, so even one huge document is read a block
 """
 
 import re
-from json.decoder import scanstring
+from json import loads
+
+from jiter import from_json
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -267,9 +269,13 @@ cdef str decoded(Finder finder, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* st
     if index == end or char_at(&finder.text, index) != c'"':
         return None
     stop[0] = index
+    cdef str written = finder.block[start - 1:index + 1]
     try:
-        # Given the whole block, each error would count its lines.
-        return scanstring(finder.block[start:index + 1], 0)[0]
+        return from_json(written.encode(), cache_mode=False)
+    except ValueError:
+        pass
+    try:
+        return loads(written)  # it is slower, but takes a lone surrogate
     except ValueError:
         return None
 

@@ -1,1 +1,3 @@
+__pyx_capi__: dict[str, object]
+
 def count_line_feeds(string: str) -> int: ...
