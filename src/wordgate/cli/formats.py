@@ -73,7 +73,9 @@ class Screener:
         return self._json(blocks, by_line=found == "jsonl", strict=declared in ("json", "jsonl"))
 
     def missing_fields(self) -> list[str]:
-        return [field for field in self._fields if self._has_read and field not in self._fields_seen]
+        return [
+            field for field in self._fields if self._has_read and field not in self._fields_seen
+        ]
 
     def _text(self, blocks: Iterator[Block]) -> Iterator[Screened]:
         for block in blocks:

@@ -65,7 +65,7 @@ def _other_format(lines: list[str]) -> str | None:
     if most(lambda line: _listed_items(line) >= (3 if len(lines) == 1 else 5)) or any(
         _listed_items(line) >= 12 for line in sample
     ):
-        return "a line holds many entries, between commas, semicolons or bars; write one entry a line"
+        return "a line holds many entries, between commas or the like; write one entry a line"
     if len(lines) > 1 and all(line[0] == line[-1] in "\"'" for line in sample):
         return "the lines are in quotes; remove them"
     return None

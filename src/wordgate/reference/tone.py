@@ -35,10 +35,10 @@ class ToneValidator:
     def explain(self, text: str) -> tuple[Tone, int, int]:
         folded, places = fold_text(text, unmarked_caseless), origins(text, unmarked_caseless)
         if "!" in folded and (piece := _short_piece_start(folded)) is not None:
-            start = places[piece]
+            start = places[piece - 1] + 1 if piece else 0
             marks = [place for place, char in zip(places, folded, strict=True) if char == "!"]
             mark = next((place for place in marks if place >= start), marks[-1])
-            return Tone.EXCITED, min(start, mark), max(start, mark) + 1
+            return Tone.EXCITED, min(start, mark), min(max(start, mark) + 1, len(text))
         for tone, keywords in KEYWORDS.items():
             if tone in self._own:
                 for _, start, end in self._own[tone].find(text):

@@ -85,7 +85,7 @@ cdef class ToneRules:
                 if mark >= piece_start:
                     break
             output = shorter_output(self.keywords.states, output) or self.keywords.advance(&scan)
-        return min(piece_start, mark), max(piece_start, mark) + 1
+        return min(piece_start, mark), min(max(piece_start, mark) + 1, text.length)
 
     cdef uint32_t tone_of(self, const Text* text) noexcept nogil:
         cdef Scan scan
@@ -136,9 +136,9 @@ cdef class ToneRules:
 
     cdef inline bint proves_short(self, Piece* piece, uint32_t symbol, size_t at) noexcept nogil:
         cdef int tokens = piece.tokens
-        if tokens == 0 and not piece.after_empty_piece:
-            piece.start = at
         if symbol == self.delimiter:
+            if tokens >= LONG_PIECE:
+                piece.start = at + 1
             piece[0] = Piece(0, False, tokens == 0, piece.start)
             return 0 < tokens < LONG_PIECE
         # As in Java's split, whitespace at the start of a piece counts as an empty token.
