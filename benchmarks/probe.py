@@ -24,14 +24,17 @@ def build(builder, path):
         automaton.make_automaton()
         return automaton
 
-    make = pyahocorasick if builder == "pyahocorasick" else getattr(wordgate, builder)
-    with open(path, encoding="utf-8") as file:
-        words = [line.rstrip("\n") for line in file]
+    if builder == "builtin":  # `path` is a language
+        make, words = wordgate.KeywordFilter.builtin, path
+    else:
+        make = pyahocorasick if builder == "pyahocorasick" else getattr(wordgate, builder)
+        with open(path, encoding="utf-8") as file:
+            words = [line.rstrip("\n") for line in file]
     before, start = megabytes("VmRSS"), time.perf_counter()
     built = make(words)
     milliseconds = (time.perf_counter() - start) * 1e3
     held, peak = megabytes("VmRSS") - before, megabytes("VmHWM") - before
-    found = words[-1] in built if builder == "pyahocorasick" else built.blocks(words[-1])
+    found = words[-1] in built if builder == "pyahocorasick" else built.blocks(built.entries[-1])
     return {"ms": milliseconds, "held": held, "peak": peak, "found": found}
 
 

@@ -2,6 +2,7 @@
 
 cimport cython
 
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.keyword.glyphs cimport (
     KATAKANA, LETTER, MARK, SPACE, Glyph, Reader, glyph_at, read_character, start_reading
 )
@@ -46,6 +47,7 @@ cdef class Lexicon:
                 allowed.append(speller.spell(spelling, True, "allow", index))
                 patterns.add(allowed[len(allowed) - 1], <uint32_t>NO_RANK)
         for index, entry in enumerate(words):
+            share_gil(index)
             if removed and speller.spell(entry, True, "words", index) in removed:
                 continue
             for spelling in spellings(entry):
@@ -147,6 +149,7 @@ cdef int make_nodes(Lexicon lexicon, Automaton automaton) except -1:
     lexicon.trie.nodes = nodes
     nodes[ROOT] = Node(0, BETWEEN_WORDS, 0, NO_RANK, SPACE, 0, ALL_KATAKANA, 0, 0, 0, 0)
     for parent in range(lexicon.size):
+        share_gil(parent)
         nodes[parent].first_child = states[parent].first_child
         for child in range(states[parent].first_child, states[parent + 1].first_child):
             nodes[child] = extended(&nodes[parent], states[child].symbol, lexicon.trie.letters)

@@ -5,6 +5,7 @@ Its size follows the list, not the alphabet, so it serves every list that the li
 
 from libc.stdlib cimport qsort
 
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.scan.patterns cimport Pattern
 
 cdef enum:
@@ -36,8 +37,10 @@ cdef class Automaton:
         states[0] = State(0, 0, 1 if patterns.count else 0, 0, 0, NONE)
 
         while state < size:
+            share_gil(state)
             depth, member, edge_count = states[state].depth, states[state].fail, 0
             while member:
+                share_gil(member)
                 pattern, rest = &patterns.items[member - 1], following[member]
                 if pattern.length == depth:
                     states[state].rank = min(states[state].rank, pattern.rank)
@@ -75,6 +78,7 @@ cdef class Automaton:
         states[0].fail = 0
 
         for state in range(self.size):
+            share_gil(state)
             fail = states[state].fail
             if 0 < state < dense_count:
                 for symbol in range(symbol_count):

@@ -8,6 +8,7 @@ its budget; both only add candidates.
 from libc.stdint cimport uint16_t, uintptr_t
 from libc.string cimport memcpy
 
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.base.kernels cimport LANE_BYTES, LANES, LaneColumns, selected
 from wordgate._core.scan.prefilter cimport set_first_bits
 
@@ -184,6 +185,7 @@ cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t ca
     for depth in range(1, REACH + 1):
         level_start, kept, added = end, 0, 0
         for index in range(count):
+            share_gil(index)
             prefix = &prefixes[active[index]]
             transition = &table[rows[index] + lanes.columns[prefix.codes[depth - 1]]]
             length = transition[0] >> LENGTH_SHIFT
@@ -199,6 +201,7 @@ cdef int fill_table(Lanes lanes, const Prefix* prefixes, size_t count, size_t ca
             else:
                 transition[0] = depth << LENGTH_SHIFT | transition[0] & OFFSET_MASK
         for index in range(added):
+            share_gil(index)
             memcpy(table + level_start + index * width, table + fails[index], width * 4)
         count = kept
         lanes.level_ends[depth] = end

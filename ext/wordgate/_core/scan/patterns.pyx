@@ -1,5 +1,6 @@
 """The folded strings that a scanner looks for."""
 
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.text.view cimport Text, char_at, view
 
 from wordgate.errors import ConfigError
@@ -15,6 +16,7 @@ cdef class Patterns:
         self.item_storage = Buffer()
         self.symbol_storage = Buffer()
         for pattern in patterns:
+            share_gil(self.count)
             self.add(pattern, self.count)
 
     cpdef int add(self, pattern, uint32_t rank) except -1:

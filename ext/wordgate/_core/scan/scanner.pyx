@@ -9,6 +9,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport uint8_t, uintptr_t
 from libc.string cimport memset
 
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.scan.alphabet cimport DELETED, EXPANDS, INNER, PAYLOAD_SHIFT
 from wordgate._core.scan.automaton cimport Transitions, step
 from wordgate._core.text.fold cimport Fold, Pages, value_at
@@ -94,6 +95,7 @@ cdef class Scanner:
         cdef const uint32_t* symbols
         cdef Route route
         for index in range(patterns.count):
+            share_gil(index)
             pattern = &patterns.items[index]
             symbols = patterns.symbols + pattern.start
             route = encode_prefix(self.alphabet, symbols, pattern.length, &prefixes[count])
