@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -94,6 +95,38 @@ def test_the_json_log_and_the_metrics(upstream, tmp_path):
 
 
 @needs_signals
+@pytest.mark.parametrize("workers", [1, 2])
+def test_watching_follows_lists_links_and_files_that_come_late(upstream, tmp_path, workers):
+    def publish(word):
+        """As Kubernetes updates a ConfigMap."""
+        (tmp_path / word).mkdir()
+        (tmp_path / word / "a.txt").write_text(word)
+        (tmp_path / "..new").symlink_to(word)
+        (tmp_path / "..new").replace(tmp_path / "..data")
+
+    def await_reload(number):
+        wait_until(lambda: gateway.log.count("reloaded the config") == number * workers)
+
+    upstream.reply({})
+    publish("first")
+    (tmp_path / "a.txt").symlink_to("..data/a.txt")
+    with Gateway(tmp_path, LISTED, upstream.url, "--watch", f"--workers={workers}") as gateway:
+        wait_until(lambda: [count for _, count in hashes_of(gateway)] == [str(workers)])
+        first = hashes_of(gateway)
+        publish("second")
+        await_reload(1)
+        assert (status_of(gateway, "first"), status_of(gateway, "second")) == (200, 400)
+        assert hashes_of(gateway) != first
+
+        gateway.config_file.write_text(json.dumps(LISTED).replace("a.txt", "b.txt"))
+        wait_until(lambda: gateway.metric("reload_failures_total") == 1)
+        assert status_of(gateway, "second") == 400
+        (tmp_path / "b.txt").write_text("# the same list again\nfirst\n")
+        await_reload(2)
+        assert hashes_of(gateway) == first
+
+
+@needs_signals
 def test_sighup_while_the_config_is_first_read_is_a_reload(upstream, tmp_path):
     os.mkfifo(tmp_path / "a.txt")
     gateway = Gateway(tmp_path, LISTED, upstream.url)
@@ -156,3 +189,10 @@ def test_the_end_of_the_grace_period_is_an_error_for_each_client(upstream, tmp_p
             assert b'"bad"' not in body
             assert waiting.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 503"
         assert gateway.process.wait(30) == 0
+
+
+def test_with_no_upstream_at_all_it_does_not_start(gateway):
+    command = [sys.executable, "-m", "wordgate", "serve", "--config", gateway.config_file]
+    result = subprocess.run([*command, "--port=0"], capture_output=True, text=True, timeout=30)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "give --upstream" in result.stderr

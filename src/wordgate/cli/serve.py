@@ -25,10 +25,11 @@ def _seconds(name: str, default: float, meaning: str) -> Callable[[Any], Any]:
     type=click.Path(path_type=Path),
     help="The policy, in YAML or JSON.",
 )
-@click.option("--upstream", required=True, metavar="URL", help="Each path is appended to this.")
+@click.option("--upstream", metavar="URL", help="For paths that the config's `upstreams` leave.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", default=8080, type=click.IntRange(0, 65535), help="0 takes a free port.")
 @click.option("--workers", default=1, type=click.IntRange(1), help="Processes to run.")
+@click.option("--watch", is_flag=True, help="Reload when the config or one of its lists changes.")
 @click.option("--lenient", is_flag=True, help="Drop what Ferro's plugin drops, and log each.")
 @click.option(
     "--log-format",

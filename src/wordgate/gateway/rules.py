@@ -46,6 +46,8 @@ class Config:
     """Those at the top of the file that are not wordgate's."""
     max_request_values: int = DEFAULT_MAX_REQUEST_VALUES
     max_response_values: int = DEFAULT_MAX_RESPONSE_VALUES
+    upstreams: tuple[tuple[str, str], ...] = ()
+    """Each prefix of a path, with the URL to which the proxy sends it."""
 
     def describe(self, details: Callable[[Rule], Iterable[str]] = lambda rule: ()) -> list[str]:
         """Say what is enforced where, with `details` under each rule. No line names an entry."""
@@ -55,6 +57,7 @@ class Config:
         if not any(rule.size for rule in self.rules):
             lines.append("nothing is enforced")
         lines += [f"skipped: {reason}" for reason in self.skipped]
+        lines += [f"upstream: {prefix} goes to {url}" for prefix, url in self.upstreams]
         if self.ignored_keys:
             lines.append(f"ignored: top-level keys {_listed(self.ignored_keys)}")
         if self.pass_through:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wordgate.errors import ConfigError
+from wordgate.gateway.config.file import before_reading
 from wordgate.gateway.config.section import Section, suggest
 from wordgate.guards.base import Guard
 from wordgate.guards.catalogue import Kind, Settings
@@ -117,6 +118,7 @@ def _read_file(config: Section, place: str, value: object) -> WordList:
     else:
         name, options = config.child("", {place: value}).text(place), {}
     path = Path(config.file or "").parent / name
+    before_reading.get()(path)
     try:
         return read_list(path, **options)
     except OSError as error:

@@ -8,6 +8,7 @@ from typing import cast, get_args
 from wordgate.gateway.config.plugins import FERRO_PLUGINS, build_guard
 from wordgate.gateway.config.section import Section
 from wordgate.gateway.config.top_keys import check_top_keys
+from wordgate.gateway.config.upstreams import read_upstreams
 from wordgate.gateway.rules import (
     DEFAULT_MAX_REQUEST_BYTES,
     DEFAULT_MAX_REQUEST_VALUES,
@@ -53,6 +54,7 @@ def read_config(document: object, file: str | None, *, lenient: bool) -> Config:
         skip_fields=frozenset(top.texts("skip_fields")),
         skipped=tuple(skipped),
         ignored_keys=ignored_keys,
+        upstreams=read_upstreams(top),
     )
 
 

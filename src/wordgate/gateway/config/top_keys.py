@@ -18,6 +18,7 @@ TOP_KEYS = (
     "max_response_values",
     "pass_through",
     "skip_fields",
+    "upstreams",
 )
 # A rule's `name` and `type` are left out: at the top they may well describe the file.
 _KEYS_OF_RULES = ("enabled", "mode", "paths", "stage")

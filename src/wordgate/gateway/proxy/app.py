@@ -54,7 +54,7 @@ class Proxy:
         """Switch policies in one step. A request under way keeps the one that it began with."""
         config = edition.config
         self._middleware.policy = Policy(config, self._observe)
-        self._upstreams = Upstreams((), self._settings.upstream)
+        self._upstreams = Upstreams(config.upstreams, self._settings.upstream)
         self._budget.limit = self._settings.max_buffered_bytes or max(
             _DEFAULT_BUFFERED_BYTES, config.max_request_bytes + config.max_response_bytes
         )

@@ -1,17 +1,21 @@
-"""Reads the config, and again on SIGHUP."""
+"""Reads the config, and again on SIGHUP or when one of its files changes."""
 
 import ctypes
 import gc
 import hashlib
 import logging
+import os
 import pickle
 import queue
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple, NoReturn
 
+from wordgate.errors import ConfigError
+from wordgate.gateway.config.file import before_reading
 from wordgate.gateway.policy import Policy
 from wordgate.gateway.proxy.metrics import FAILED_RELOADS, Counts
 from wordgate.gateway.proxy.settings import Settings
@@ -19,6 +23,10 @@ from wordgate.gateway.rules import Config
 from wordgate.guards import catalogue
 
 logger = logging.getLogger("wordgate")
+
+_WATCH_SECONDS = 0.25
+
+_Stamp = tuple[int, ...] | None
 
 
 class Edition(NamedTuple):
@@ -33,10 +41,16 @@ class Reloader:
         self.counts = Counts()
         self._settings = settings
         self._hangups = hangups
+        self._stamps: dict[Path, _Stamp] = {}
 
     def load(self) -> Edition:
+        # Stamped before they are read, and also if the load then fails: no change is missed.
+        self._stamps = {}
+        before_reading.set(lambda file: self._stamps.setdefault(file, _stamp(file)))
         settings = self._settings
         config = Policy.load(settings.config_file, lenient=settings.lenient).config
+        if not (settings.upstream or config.upstreams):
+            raise ConfigError(f"give --upstream, or list `upstreams` in {settings.config_file}")
         return Edition(config, _digest(config))
 
     def run(self, publish: Callable[[Edition], None]) -> NoReturn:
@@ -56,9 +70,27 @@ class Reloader:
             release_memory()
 
     def _wait(self) -> None:
-        self._hangups.get()
-        while not self._hangups.empty():
-            self._hangups.get()
+        """A change counts once the files have been still for a moment, as a save takes time."""
+        before = self._stamps
+        while True:
+            with suppress(queue.Empty):
+                self._hangups.get(timeout=_WATCH_SECONDS if self._settings.watch else None)
+                while not self._hangups.empty():
+                    self._hangups.get()
+                return
+            now = {file: _stamp(file) for file in self._stamps}
+            if now == before != self._stamps:
+                return
+            before = now
+
+
+def _stamp(file: Path) -> _Stamp:
+    """It follows links, so a link that is swapped for another changes it too."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class _CanonicalPickler(pickle.Pickler):

@@ -6,8 +6,8 @@ import socket
 import sys
 from dataclasses import replace
 
+from wordgate.gateway.config.upstreams import parse_upstream
 from wordgate.gateway.proxy import logs
-from wordgate.gateway.proxy.address import parse_upstream
 from wordgate.gateway.proxy.connection import SPARE_CONNECTIONS
 from wordgate.gateway.proxy.reloading import Reloader, release_memory
 from wordgate.gateway.proxy.settings import Settings

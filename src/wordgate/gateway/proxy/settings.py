@@ -8,6 +8,7 @@ from pathlib import Path
 class Settings:
     config_file: Path
     lenient: bool
+    watch: bool
     upstream: str | None
     host: str
     port: int
