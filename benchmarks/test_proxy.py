@@ -73,7 +73,7 @@ def test_cpu_for_each_request(rig, record, pytestconfig):
     if shutil.which("nginx"):
         servers["nginx"] = rig.nginx()
     costs = {name: [] for name in servers}
-    for _ in range(1 if pytestconfig.option.short else 3):
+    for _ in range(1 if pytestconfig.option.short else 5):
         for name, server in servers.items():
             costs[name].append(cpu_per_request(server, 4000))
     cost = {name: statistics.median(values) for name, values in costs.items()}
@@ -154,9 +154,9 @@ def test_stalled_uploads(rig, record):
 @pytest.mark.parametrize(("entries", "reloads"), [(100_000, 100), (1_000_000, 1)])
 def test_reloads_under_load(rig, record, entries, reloads):
     rng = random.Random(0)
-    words = "\n".join("".join(rng.choices(string.ascii_lowercase, k=9)) for _ in range(entries))
+    words = "\n".join("".join(rng.choices(string.ascii_lowercase, k=9)) for _ in range(1, entries))
     file = rig.folder / "words.txt"
-    file.write_text(words)
+    file.write_text(f"{words}\nedition0x")
     rig.configure(rule("word-filter", words_file=file.name))
     server = rig.wordgate()
     one_policy = server.megabytes

@@ -212,6 +212,7 @@ def test_an_odd_reply_is_passed_on_or_is_a_502(mounted, raw, answer, status):
 def test_a_reply_to_head_keeps_its_length(mounted, raw):
     raw.answer = OK.removesuffix(b"{}")
     assert mounted.client.head("/raw/a").headers["content-length"] == "2"
+    assert mounted.client.head("/raw/%2e%2e/a").status_code == 400
 
 
 def reused_connection(gateway, raw):

@@ -90,7 +90,7 @@ class Proxy:
         state.update(exchange=exchange, upstream=upstream, upstreams=self._upstreams)
         self._budget.exchanges.add(exchange)
         try:
-            failure = connection.begin(exchange) or self._find_obstacle(scope)
+            failure = connection.begin(exchange, scope["method"]) or self._find_obstacle(scope)
             if failure := failure or await self._forward(scope, exchange):
                 self._report(failure, trace)
                 await exchange.fail(failure)

@@ -87,16 +87,23 @@ class Connection(HttpToolsProtocol):
         self._bytes_outside_body = 0
         self._unsent_bytes = 0
         self._unsent_since = 0.0
-        self._head_without_upgrade = b""
+        self._head_without_upgrade = self._held = b""
+        self._holds_next_write = False
         self._failure: Failure | None = None
 
     # The app's calls
 
-    def begin(self, exchange: Exchange) -> Failure | None:
+    def begin(self, exchange: Exchange, method: str) -> Failure | None:
         """Return the reason, if there already is one, to refuse this exchange."""
         self.exchange = exchange
+        if method != "HEAD":  # whose body is never written
+            exchange.before_head = self._join_next_writes
         self._clients.waiting.pop(self, None)
         return self._failure
+
+    def _join_next_writes(self) -> None:
+        """A reply's head and body then take one system call. The second write must follow."""
+        self._holds_next_write = True
 
     def end(self, exchange: Exchange | None) -> None:
         if self.exchange is exchange:
@@ -189,8 +196,11 @@ class Connection(HttpToolsProtocol):
     # To uvicorn's request cycle this object is the transport, so that its close lingers.
 
     def write(self, data: bytes) -> None:
-        if not self.is_closing():
-            self.transport.write(data)
+        if self._holds_next_write:
+            self._holds_next_write, self._held = False, data
+        elif not self.is_closing():
+            held, self._held = self._held, b""
+            self.transport.write(held + data)
 
     def is_closing(self) -> bool:
         return self._is_lingering or self.transport.is_closing()

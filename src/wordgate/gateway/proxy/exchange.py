@@ -1,6 +1,7 @@
 """One request and its reply, as the client sees them: the outermost `receive` and `send`."""
 
 import asyncio
+from collections.abc import Callable
 from operator import attrgetter
 from time import monotonic
 
@@ -48,6 +49,8 @@ class Exchange:
         self.upstream_status = 0
         self.status = 0
         """The client's, once it has been sent."""
+        self.before_head: Callable[[], None] | None = None
+        """Called when a reply's head is about to be sent, and bytes of its body at once after."""
         self._budget = budget
         self._receive = receive
         self._send = send
@@ -155,9 +158,11 @@ class Exchange:
             if self._stream_type == _EVENTS:
                 await self._send_start()
         else:
-            if self._start is not None:
-                await self._send_start()
             body = message["body"]
+            if self._start is not None:
+                if body and self.before_head is not None:
+                    self.before_head()
+                await self._send_start()
             if len(body) > SLICE_BYTES:
                 message = {**message, "body": await self._send_all_but_end(body)}
             await self._send(message)
