@@ -256,6 +256,8 @@ class Speller:
             return None  # the part before an entry's punctuation is judged alone as well
         if word.repeats and not repeat and (is_same or word.run < 3):
             return None  # the entry's own double letters come before any repeats
+        if word.is_vague and stands_in and len(glyph.base.looks) > 1:
+            return None
         if word.repeats and not repeat and self._echoes(at):
             return None
         # Between two gaps stands one glyph, or one letter written the same way again and again.

@@ -11,8 +11,8 @@ from wordgate._core.keyword.glyphs cimport LETTER, UNSPACED, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
 from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
-    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NO_GAP, NOISE, SPACED, STARRED, UNSPACEABLE, add_glyph,
-    add_star, is_believable, is_noise, may_repeat, pass_over, subsumes
+    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED, UNSPACEABLE, add_glyph,
+    add_star, has_enough_letters, is_believable, is_noise, may_repeat, may_take, pass_over, subsumes
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -90,6 +90,8 @@ cdef inline void take(Successors* successors, const Attempt* attempt) noexcept n
     if step.is_star and step.after_star and word.gap != NO_GAP:
         return  # stars in a row are all emphasis once one is
     for reading in step.readings[:step.reading_count]:
+        if not may_take(word, step, reading):
+            continue
         if word.stars:
             take_after_stars(successors, attempt, reading)
             continue
@@ -143,7 +145,7 @@ cdef inline void skip(Successors* successors, const Attempt* attempt) noexcept n
     if successors.disguises and not word.doubts & STARRED and is_noise(&nodes[node], step):
         word.gap = NOISE
         keep(successors, &word, attempt.place)
-    for node in range(word.node, word.limit):
+    for node in range(word.node, word.limit if has_enough_letters(&word, False) else 0):
         if nodes[node].onward & 1 << BETWEEN_WORDS and nodes[node].last_letters >= word.stars:
             end_word(successors, attempt, node)
 

@@ -21,6 +21,7 @@ cdef class Columns:
     cdef Arena arena
     cdef FoldTables* tables  # a character's code is its column
     cdef uint32_t count
+    cdef bint has_hangul
     cdef Step steps[MOST_COLUMNS]  # what the rule is told of any glyph in a column
     cdef uint64_t symbols[MOST_COLUMNS]  # a bit, modulo 64, for each that it may be read as
     # The rest is used only while it is built.

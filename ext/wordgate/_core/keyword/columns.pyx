@@ -9,10 +9,10 @@ from libc.string cimport memcpy, memset
 
 from wordgate._core.base.kernels cimport mark_busy
 from wordgate._core.keyword.glyphs cimport (
-    ENCLOSING, HAN, HANGUL, LETTER, NO_SCRIPT, UNSPACED, Reader, Tables, glyph_at, in_word, is_tag,
+    ENCLOSING, HANGUL, LETTER, NO_SCRIPT, UNSPACED, Reader, Tables, glyph_at, in_word, is_tag,
     look_of, read_character, scrambled, start_reading
 )
-from wordgate._core.keyword.letters cimport Letter, bare, find_readings
+from wordgate._core.keyword.letters cimport Letter, find_readings
 from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, child_of
 from wordgate._core.keyword.spelling cimport FIRST_DOUBTS, describe
 from wordgate._core.text.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
@@ -32,6 +32,7 @@ cdef class Columns:
         cdef const Letter* letter
         cdef uint32_t point, symbol
         self.lexicon, self.arena, self.by_base = lexicon, Arena(), CodeTable()
+        self.has_hangul = lexicon.trie.letters.has_hangul
         self.count, self.steps[BARRIER].kind = FIRST_COLUMN, ENCLOSING
         self.by_unspaced_symbol = <uint8_t*>self.arena.take(lexicon.letters.count, 1)
         self.tables = <FoldTables*>self.arena.take(1, sizeof(FoldTables))
@@ -55,14 +56,12 @@ cdef class Columns:
         cdef uint32_t** uniform_pages = <uint32_t**>self.arena.take(MOST_COLUMNS, sizeof(uint32_t*))
         cdef const char* is_uniform = self.lexicon.characters.uniform_pages
         cdef const Tables* tables = self.lexicon.trie.tables
-        cdef bint has_han = self.lexicon.letters.scripts & 1 << HAN
+        cdef bint has_han = self.lexicon.trie.letters.has_han
         cdef uint32_t page, at, point, column = 0, traits, last_traits = <uint32_t>-1
         cdef bint is_plain
         for page in range(PAGE_COUNT):
-            # A Hangul syllable is filed under the one with no tail, perhaps on the page before.
             if is_uniform[page] and not (
                 self.lexicon.letters.by_base.has_page(page)
-                or self.lexicon.letters.by_base.has_page(bare(page * PAGE_SIZE) // PAGE_SIZE)
                 or has_han and self.lexicon.characters.variants.has_page(page)
                 or is_jamo(page * PAGE_SIZE)
             ):
@@ -81,7 +80,7 @@ cdef class Columns:
                 is_plain = page and not (
                     tables.piece_starts[page][at] or tables.looks[page][at] or is_jamo(point)
                     or tables.variants[page][at]
-                    or value_at(self.lexicon.trie.letters.first_with_base, bare(point))
+                    or value_at(self.lexicon.trie.letters.first_with_base, point)
                 )
                 # A plain character has the column of the last plain one with the same traits.
                 if not is_plain:
@@ -112,24 +111,25 @@ cdef class Columns:
             return UNJUDGED
         if reader.count == 1:
             return UNSEEN
-        if is_jamo(glyph.base) and self.lexicon.letters.scripts & 1 << HANGUL:
+        if is_jamo(glyph.base) and self.has_hangul:
             return UNJUDGED  # it may be part of a syllable
         if point == c"I" and reader.tables.disguises:
             glyph.script, glyph.looks = NO_SCRIPT, look_of(c"i") | look_of(c"l")
             return self.column_for(glyph, True)
-        known = self.by_base.slot(bare(glyph.base))
+        known = self.by_base.slot(glyph.base)
         if not known[0]:
             known[0] = 1 + self.column_for(glyph, point < 128 or in_word(glyph))
         return known[0] - 1
 
     cdef int column_for(self, const Glyph* glyph, bint is_common) except -1:
         """A rare symbol that merely looks like a letter is not worth a new column."""
-        cdef Step step = lenient_step(glyph, self.lexicon.letters.scripts & 1 << HAN)
+        cdef Step step = lenient_step(glyph, self.lexicon.trie.letters.has_han)
         cdef size_t index, column = FIRST_COLUMN
         step.readings = self.found
         step.reading_count = find_readings(self.lexicon.trie.letters, glyph, True, self.found)
         if step.reading_count == 0 and (glyph.kind == UNSPACED or glyph.kind == ENCLOSING):
-            return BARRIER
+            if not (glyph.script == HANGUL and self.has_hangul):
+                return BARRIER
         for index in range(step.reading_count):
             is_common |= not self.found[index].stands_in
             # Of the doubts that a stand-in raises, a state keeps only that about digits.
@@ -161,7 +161,7 @@ cdef class Columns:
             first = child_of(nodes, ROOT, reading.symbol)
             if step.kind == UNSPACED and nodes[first].flags & MAY_END:
                 return MOST_COLUMNS
-        if step.kind != UNSPACED:
+        if step.kind != UNSPACED or step.reading_count == 0:
             return description
         self.unspaced_count += 1
         return 1 + self.unspaced_count % self.unspaced_columns

@@ -3,7 +3,6 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from wordgate._core.base.memory cimport Arena, Buffer
 from wordgate._core.keyword.glyphs cimport Glyph, Tables
 from wordgate._core.text.fold cimport CodeTable, Pages
-from wordgate._core.text.hangul cimport FIRST_SYLLABLE, TAILS, is_hangul_syllable
 
 # Each distinct glyph of a list has a symbol. These two come first, and stand for no glyph.
 cdef enum:
@@ -36,6 +35,7 @@ cdef struct LetterIndex:
     Pages first_with_base
     const uint32_t* lookalikes  # the symbols that look like `a`, then those like `b`, and so on
     uint32_t lookalike_starts[27]
+    bint has_han, has_hangul
     size_t most_readings  # of one glyph
     const Reading* ascii_readings  # those of each plain ASCII glyph in turn
     uint32_t ascii_starts[129]
@@ -44,7 +44,6 @@ cdef struct LetterIndex:
 cdef class Letters:
     cdef LetterIndex index
     cdef uint32_t count
-    cdef uint32_t scripts  # a bit for each that the list has
     cdef uint32_t ascii_symbols[128]
     cdef Buffer storage, reading_storage
     cdef Arena slot_storage, arena
@@ -59,8 +58,3 @@ cdef class Letters:
 cdef size_t find_readings(
     const LetterIndex* index, const Glyph* glyph, bint any_marks, Reading* readings
 ) noexcept nogil
-
-
-cdef inline uint32_t bare(uint32_t base) noexcept nogil:
-    """What is left of a letter without all that a later character may add: a Hangul tail too."""
-    return base - (base - FIRST_SYLLABLE) % TAILS if is_hangul_syllable(base) else base

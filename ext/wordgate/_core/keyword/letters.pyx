@@ -3,7 +3,7 @@
 cimport cython
 
 from wordgate._core.base.kernels cimport lowest_bit
-from wordgate._core.keyword.glyphs cimport LETTER, NO_SCRIPT, OTHER, SPACE
+from wordgate._core.keyword.glyphs cimport HAN, HANGUL, LETTER, NO_SCRIPT, OTHER, SPACE
 from wordgate._core.text.fold cimport value_at
 
 
@@ -39,13 +39,14 @@ cdef class Letters:
         cdef uint32_t symbol = self.count
         self.index.letters = letters
         cdef uint32_t* with_key = slot_for(&self.index, glyph.key)
-        cdef uint32_t* with_base = self.by_base.slot(bare(glyph.base))
+        cdef uint32_t* with_base = self.by_base.slot(glyph.base)
         cdef uint32_t looks = glyph.looks if glyph.kind == LETTER and glyph.key == glyph.base else 0
         letters[symbol] = Letter(
             glyph.key, accents, looks, with_key[0], with_base[0], glyph.kind, glyph.script
         )
         with_key[0] = with_base[0] = symbol
-        self.scripts |= 1 << glyph.script
+        self.index.has_han |= glyph.script == HAN
+        self.index.has_hangul |= glyph.script == HANGUL
         self.count += 1
         if 2 * self.count > self.index.slot_mask:
             self.grow_slots()
@@ -112,7 +113,7 @@ cdef size_t find_readings(
     cdef size_t count = 0, at
     cdef int look
     if any_marks:
-        symbol, accents = value_at(index.first_with_base, bare(glyph.base)), <uint32_t>-1
+        symbol, accents = value_at(index.first_with_base, glyph.base), <uint32_t>-1
     else:
         symbol = slot_for(index, glyph.key)[0]
     while symbol:

@@ -87,7 +87,7 @@ cdef class KeywordMatcher(Matcher):
     cdef bint read_chunk(self, Search* search) noexcept nogil:
         """Has the search read around each candidate. Returns whether it read to the chunk's end."""
         cdef const Text* text = &search.around.chunk
-        cdef Py_ssize_t candidate, position = 0, unsettled = 0
+        cdef Py_ssize_t candidate, restart, position = 0, unsettled = 0
         cdef Sweep sweep
         if self.prefilter is None or text.length <= SHORT_CHUNK and not search.around.is_last:
             read_past(search, 0, text.length)
@@ -101,7 +101,8 @@ cdef class KeywordMatcher(Matcher):
             if candidate == text.length and search.around.is_last:
                 if not self.prefilter.is_candidate_at_end(&sweep):
                     return False
-            position = skip_to(search, position, self.prefilter.restart_for(&sweep, candidate))
+            restart = self.prefilter.restart_for(&sweep, candidate, position)
+            position = skip_to(search, position, restart)
             position = read_past(search, position, candidate)
             unsettled = position - 1
         return True

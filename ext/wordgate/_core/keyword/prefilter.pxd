@@ -21,5 +21,7 @@ cdef class Prefilter:
 
     cdef void begin(self, Sweep* sweep, const Text* text) noexcept nogil
     cdef Py_ssize_t next_candidate(self, Sweep* sweep, Py_ssize_t position) noexcept nogil
-    cdef Py_ssize_t restart_for(self, const Sweep* sweep, Py_ssize_t candidate) noexcept nogil
+    cdef Py_ssize_t restart_for(
+        self, const Sweep* sweep, Py_ssize_t candidate, Py_ssize_t floor
+    ) noexcept nogil
     cdef bint is_candidate_at_end(self, const Sweep* sweep) noexcept nogil

@@ -49,34 +49,39 @@ cdef class Prefilter:
 
     cdef Py_ssize_t next_candidate(self, Sweep* sweep, Py_ssize_t position) noexcept nogil:
         """The first from `position` on, or the text's length."""
-        cdef Py_ssize_t candidate
+        cdef Py_ssize_t first, candidate
         while True:
-            position = max(position, sweep.start)
-            if position < sweep.end:
-                if sweep.unknown < position:
-                    sweep.unknown = first_in_trail(sweep, UNKNOWN, position, sweep.end)
-                candidate = first_in_trail(sweep, CANDIDATE, position, sweep.unknown)
+            first = max(position, sweep.start)
+            if first < sweep.end:
+                if sweep.unknown < first:
+                    sweep.unknown = first_in_trail(sweep, UNKNOWN, first, sweep.end)
+                candidate = first_in_trail(sweep, CANDIDATE, first, sweep.unknown)
                 if candidate < sweep.end:
                     if candidate == sweep.unknown and sweep.allowance:
                         retrace(self, sweep, candidate - sweep.start)
                     return candidate
             if sweep.end == sweep.text.length:
                 return sweep.end
-            sweep.restart = self.restart_for(sweep, sweep.end)
+            sweep.restart = self.restart_for(sweep, sweep.end, position)
             walk_block(self, sweep)
             sweep.unknown = -1
 
-    cdef Py_ssize_t restart_for(self, const Sweep* sweep, Py_ssize_t candidate) noexcept nogil:
-        """The last place up to `candidate` that no match crosses, and that is not inside a word."""
-        cdef Py_ssize_t length = candidate - sweep.start
+    cdef Py_ssize_t restart_for(
+        self, const Sweep* sweep, Py_ssize_t candidate, Py_ssize_t floor
+    ) noexcept nogil:
+        """The last place up to `candidate` that no match crosses, and that is not inside a word.
+
+        Where that is before `floor`, it may give `floor` instead.
+        """
+        cdef Py_ssize_t length = candidate - sweep.start, least = max(floor - sweep.start, 0)
         cdef uint64_t eight, each = 0x0101010101010101ULL
-        while length >= 8:
+        while length >= least + 8:
             memcpy(&eight, sweep.trail.bytes + length - 8, 8)
             eight ^= IDLE * each
             if (eight - each) & ~eight & 0x80 * each:  # one of the bytes is 0
                 break
             length -= 8
-        while length and sweep.trail.bytes[length - 1] != IDLE:
+        while length > least and sweep.trail.bytes[length - 1] != IDLE:
             length -= 1
         return sweep.start + length if length else sweep.restart
 

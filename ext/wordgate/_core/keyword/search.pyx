@@ -10,8 +10,8 @@ from libc.string cimport memcpy, memset
 
 from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
 from wordgate._core.keyword.glyphs cimport (
-    DIGIT, EMPHASIS, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET, UNSPACED,
-    Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of, read_character,
+    DIGIT, EMPHASIS, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET,
+    UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of, read_character,
     start_reading
 )
 from wordgate._core.keyword.ledger cimport (
@@ -23,7 +23,7 @@ from wordgate._core.keyword.lexicon cimport (
 )
 from wordgate._core.keyword.spelling cimport (
     AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, SPACED, UNSPACEABLE, Sequel, Step,
-    describe, may_block, may_end, may_excuse
+    describe, has_enough_letters, may_block, may_end, may_excuse
 )
 from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
 from wordgate._core.keyword.vector cimport make_room
@@ -356,6 +356,8 @@ cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after
         attempt = attempt_at(&search.attempts, index)
         if attempt.spelling.gap != NO_GAP or attempt.spelling.stars and not stars_may_end:
             continue
+        if not has_enough_letters(&attempt.spelling, ending.sequel.is_letter):
+            continue
         for node in range(attempt.spelling.node, attempt.spelling.limit):
             if nodes[node].flags & MAY_END and nodes[node].last_letters >= attempt.spelling.stars:
                 end_at(search, ending, attempt, node)
@@ -453,4 +455,4 @@ cdef inline bint may_start(Search* search, const Glyph* glyph, const Glyph* befo
             return True
         if trie.anywhere and child_of(trie.nodes, trie.anywhere, reading.symbol):
             return True
-    return is_jamo(glyph.base)
+    return glyph.script == HANGUL and trie.letters.has_hangul  # the next jamo may change it

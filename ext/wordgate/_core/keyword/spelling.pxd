@@ -183,6 +183,17 @@ cdef inline bint may_repeat(const Spelling* word, const Step* step, Reading read
     return True
 
 
+cdef inline bint may_take(const Spelling* word, const Step* step, Reading reading) noexcept nogil:
+    """After two stars in a row, a glyph that could be several letters is too vague."""
+    return not (word.doubts & VAGUE and step.is_ambiguous and reading.stands_in)
+
+
+cdef inline bint has_enough_letters(const Spelling* word, bint goes_on) noexcept nogil:
+    """A word with stars needs two, and `goes_on` gives it one more: h***."""
+    cdef uint32_t too_few = NO_LETTER if goes_on else UNDER_TWO_LETTERS
+    return not (word.doubts & STARRED and word.doubts & too_few)
+
+
 cdef inline bint add_glyph(
     Spelling* word, const Node* last, const Node* node, const Step* step, Reading reading
 ) noexcept nogil:
@@ -260,7 +271,7 @@ cdef inline bint stand_ins_are_believable(
     cdef bint is_long = node.word_length >= 5 and not doubts & DIGITS_INSIDE
     return not (
         doubts & DIGIT_STANDS_IN and doubts & (NO_LETTER if is_long else UNDER_TWO_LETTERS)  # A55
-        or doubts & STARRED and doubts & (NO_LETTER if goes_on else UNDER_TWO_LETTERS)  # h***
+        or not has_enough_letters(word, goes_on)
         or doubts & STARRED and doubts & DIGIT_STANDS_IN and doubts & FEW_LETTERS  # c*10**e
         or doubts & STANDS_IN and word.sort != MIXED  # a word of another script, or $$$
     )

@@ -23,7 +23,7 @@ from wordgate._core.keyword.glyphs cimport ENCLOSING, UNSPACED, is_word_kind, sc
 from wordgate._core.keyword.letters cimport WILDCARD
 from wordgate._core.keyword.lexicon cimport MAY_END, NO_RANK, Node, child_of
 from wordgate._core.keyword.spelling cimport (
-    DIGIT_STANDS_IN, FEW_LETTERS, MIXED, NO_GAP, NO_LETTER, NOISE, SPACED, SPACES, STARRED,
+    DIGIT_STANDS_IN, FEW_LETTERS, MIXED, NOISE, NO_GAP, NO_LETTER, SPACED, SPACES, STARRED,
     UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, may_end
 )
 from wordgate._core.keyword.vector cimport make_room
@@ -101,17 +101,19 @@ cdef class Transitions:
         cdef size_t index
         if column == UNSEEN or column == UNJUDGED:
             return state if column == UNSEEN else CANDIDATE
-        self.attempts.out_of_memory |= not make_room(
-            &self.attempts.alive, before.count, sizeof(Attempt)
-        )
-        if self.attempts.out_of_memory:
+        if not make_room(&self.attempts.alive, before.count, sizeof(Attempt)):
             return CANDIDATE
         self.attempts.alive.count = before.count
         for index in range(before.count):
             attempt_at(&self.attempts, index)[0] = Attempt(spellings[index], 0, 0)
         step.after_boundary = not before.in_word
         advance(&self.attempts, &self.columns.lexicon.trie, &step)
-        return CANDIDATE if self.attempts.out_of_memory else self.state_for(is_word_kind(step.kind))
+        if self.attempts.out_of_memory:
+            return CANDIDATE
+        # A tail may yet change a Hangul syllable, so the search must never restart right after one.
+        if self.attempts.alive.count or step.kind == UNSPACED and self.columns.has_hangul:
+            return self.state_for(is_word_kind(step.kind))
+        return IDLE_IN_WORD if is_word_kind(step.kind) else IDLE
 
     cdef size_t state_for(self, bint in_word) noexcept nogil:
         """The state of the attempts that are alive, or CANDIDATE if there is no room for it."""
@@ -120,8 +122,6 @@ cdef class Transitions:
         cdef uint64_t digest = in_word
         cdef const State* known
         cdef Spelling word
-        if self.attempts.alive.count == 0:
-            return IDLE_IN_WORD if in_word else IDLE
         for index in range(self.attempts.alive.count):
             if count == MOST_ATTEMPTS:
                 return CANDIDATE
