@@ -47,6 +47,7 @@ cdef enum:
     RING = 16  # glyphs remembered: the rule looks five each way
     PIECE_BITS = 4  # no character folds to more pieces than these can count
     TAG_OFFSET = 0xE0000
+    COMMON = 0x460  # the code points below it, up to Russian's, have their glyphs ready made
 
 
 cdef struct Glyph:
@@ -72,7 +73,7 @@ cdef struct Tables:
     Pages traits
     Pages looks
     Pages variants
-    Glyph ascii[128]
+    Glyph common[COMMON]  # of kind MARK where a character is not one glyph whatever comes before
 
 
 cdef class Characters:
@@ -100,11 +101,11 @@ cdef inline void start_reading(Reader* reader, const Tables* tables) noexcept no
 
 cdef inline void read_character(Reader* reader, uint32_t point, Py_ssize_t index) noexcept nogil:
     """Adds up to three glyphs, or adds to the last one."""
-    if point >= 128 or point == c"I":
+    if point >= COMMON or reader.tables.common[point].kind == MARK:
         read_unusual(reader, point, index)
         return
     cdef Glyph* glyph = glyph_at(reader, reader.count)
-    glyph[0] = reader.tables.ascii[point]
+    glyph[0] = reader.tables.common[point]
     glyph.place, glyph.end = index << PIECE_BITS, index + 1
     reader.count += 1
     reader.after_small_letter, reader.last_piece = c"a" <= point <= c"z", point

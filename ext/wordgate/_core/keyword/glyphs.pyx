@@ -27,8 +27,7 @@ cdef class Characters:
 
     def __cinit__(self, Fold pieces not None, bytes traits, bytes looks, bytes variants):
         cdef Tables* tables
-        cdef const uint32_t* folded
-        cdef uint32_t point
+        cdef const uint32_t* row
         self.pieces, self.traits = pieces, numbers_from(traits)
         self.looks, self.variants = numbers_from(looks), numbers_from(variants)
         for disguises in range(2):
@@ -36,18 +35,28 @@ cdef class Characters:
             tables.disguises, tables.variants = disguises, self.variants.pages
             tables.piece_starts, tables.piece_rows = pieces.starts.pages, pieces.rows
             tables.traits, tables.looks = self.traits.pages, self.looks.pages
-            for point in range(128):
-                pieces_of(tables, &point, &folded)
-                make_glyph(&tables.ascii[point], tables, folded[0])
+            fill_common(tables)
         uniform = bytearray(PAGE_COUNT)
         for page in range(PAGE_COUNT):
-            folded = self.traits.pages[page]
+            row = self.traits.pages[page]
             uniform[page] = not (
                 pieces.starts.has_page(page)
                 or self.looks.has_page(page)
-                or self.traits.has_page(page) and memcmp(folded, folded + 1, (PAGE_SIZE - 1) * 4)
+                or self.traits.has_page(page) and memcmp(row, row + 1, (PAGE_SIZE - 1) * 4)
             )
         self.uniform_pages = bytes(uniform)
+
+
+cdef void fill_common(Tables* tables) noexcept:
+    cdef Reader reader
+    cdef uint32_t point
+    for point in range(<uint32_t>COMMON):
+        start_reading(&reader, tables)
+        read_unusual(&reader, point, 0)
+        if reader.count == 1 and point != c"I":
+            tables.common[point] = reader.ring[0]
+        else:
+            tables.common[point].kind = MARK
 
 
 cdef CodeTable numbers_from(bytes lines):

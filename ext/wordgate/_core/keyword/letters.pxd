@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from wordgate._core.base.memory cimport Arena, Buffer
-from wordgate._core.keyword.glyphs cimport Glyph, Tables
+from wordgate._core.keyword.glyphs cimport COMMON, Glyph, Tables
 from wordgate._core.text.fold cimport CodeTable, Pages
 
 # Each distinct glyph of a list has a symbol. These two come first, and stand for no glyph.
@@ -37,14 +37,14 @@ cdef struct LetterIndex:
     uint32_t lookalike_starts[27]
     bint has_han, has_hangul
     size_t most_readings  # of one glyph
-    const Reading* ascii_readings  # those of each plain ASCII glyph in turn
-    uint32_t ascii_starts[129]
+    const Reading* common_readings  # those of each of Tables.common in turn
+    uint32_t common_starts[COMMON + 1]
 
 
 cdef class Letters:
     cdef LetterIndex index
     cdef uint32_t count
-    cdef uint32_t ascii_symbols[128]
+    cdef uint32_t common_symbols[COMMON]
     cdef Buffer storage, reading_storage
     cdef Arena slot_storage, arena
     cdef CodeTable by_base

@@ -3,7 +3,7 @@
 cimport cython
 
 from wordgate._core.base.kernels cimport lowest_bit
-from wordgate._core.keyword.glyphs cimport HAN, HANGUL, LETTER, NO_SCRIPT, OTHER, SPACE
+from wordgate._core.keyword.glyphs cimport COMMON, HAN, HANGUL, LETTER, NO_SCRIPT, OTHER, SPACE
 from wordgate._core.text.fold cimport value_at
 
 
@@ -23,15 +23,15 @@ cdef class Letters:
 
     cdef uint32_t symbol_for(self, const Glyph* glyph, uint32_t accents) except 0:
         """`accents` take the place of the glyph's own."""
-        cdef bint is_plain = glyph.key < 128 and not accents
-        if is_plain and self.ascii_symbols[glyph.key]:
-            return self.ascii_symbols[glyph.key]
+        cdef bint is_plain = glyph.key < COMMON and not accents
+        if is_plain and self.common_symbols[glyph.key]:
+            return self.common_symbols[glyph.key]
         cdef uint32_t symbol = slot_for(&self.index, glyph.key)[0]
         while symbol and self.index.letters[symbol].accents != accents:
             symbol = self.index.letters[symbol].next_with_key
         symbol = symbol or self.add(glyph, accents)
         if is_plain:
-            self.ascii_symbols[glyph.key] = symbol
+            self.common_symbols[glyph.key] = symbol
         return symbol
 
     cdef uint32_t add(self, const Glyph* glyph, uint32_t accents) except 0:
@@ -81,12 +81,12 @@ cdef class Letters:
             index.most_readings = max(index.most_readings, chain_lengths[symbol])
         index.most_readings += len(lookalikes)
 
-        for point in range(128):
+        for point in range(<uint32_t>COMMON):
             readings = <Reading*>self.reading_storage.reserve(
                 used + index.most_readings, sizeof(Reading)
             )
-            used += find_readings(index, &tables.ascii[point], False, readings + used)
-            index.ascii_readings, index.ascii_starts[point + 1] = readings, used
+            used += find_readings(index, &tables.common[point], False, readings + used)
+            index.common_readings, index.common_starts[point + 1] = readings, used
         return 0
 
 

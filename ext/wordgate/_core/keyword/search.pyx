@@ -10,9 +10,9 @@ from libc.string cimport memcpy, memset
 
 from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
 from wordgate._core.keyword.glyphs cimport (
-    DIGIT, EMPHASIS, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE, TAG_OFFSET,
-    UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of, read_character,
-    start_reading
+    COMMON, DIGIT, EMPHASIS, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE,
+    TAG_OFFSET, UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of,
+    read_character, start_reading
 )
 from wordgate._core.keyword.ledger cimport (
     NOWHERE, Occurrence, begin_ledger, end_word, enter, excuse, is_settled, occurrence_at, settle
@@ -205,9 +205,9 @@ cdef inline void look_up(
     Search* search, const Glyph* glyph, bint any_marks, Step* step
 ) noexcept nogil:
     cdef const LetterIndex* index = search.trie.letters
-    if glyph.key < 128 and not (any_marks or glyph.accents or glyph.implied_accents):
-        step.readings = index.ascii_readings + index.ascii_starts[glyph.key]
-        step.reading_count = index.ascii_starts[glyph.key + 1] - index.ascii_starts[glyph.key]
+    if glyph.key < COMMON and not (any_marks or glyph.accents or glyph.implied_accents):
+        step.readings = index.common_readings + index.common_starts[glyph.key]
+        step.reading_count = index.common_starts[glyph.key + 1] - index.common_starts[glyph.key]
     elif make_room(&search.readings, index.most_readings, sizeof(Reading)):
         step.readings = <Reading*>search.readings.items
         step.reading_count = find_readings(index, glyph, any_marks, <Reading*>step.readings)
