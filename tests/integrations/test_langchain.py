@@ -1,6 +1,8 @@
 """The middleware in real LangChain agents, with a fake model."""
 
 import asyncio
+import base64
+import random
 
 import pytest
 
@@ -8,6 +10,7 @@ pytest.importorskip("langchain")
 
 from langchain.agents import create_agent
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.documents import Document
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
@@ -167,3 +170,66 @@ def test_tone_is_judged_on_what_the_model_says(run):
         run(build("Yeah, sit.", output=tone)[0])
     with pytest.raises(ConfigError):
         GuardMiddleware(input=tone)
+
+
+def from_provider(name, *blocks):
+    return AIMessage(list(blocks), response_metadata={"model_provider": name})
+
+
+def noise(seed):
+    """Encoded data that holds an entry by chance."""
+    data = base64.b64encode(random.Random(seed).randbytes(3000)).decode()
+    return data[:2000] + "text" + data[2000:]
+
+
+REASONING = {"type": "reasoning", "id": "rs_1", "summary": []}
+MCP_CALL = {"type": "mcp_call", "id": "1", "name": "f", "arguments": "{}", "server_label": "s"}
+IMAGE_CALL = {"type": "image_generation_call", "id": "1", "result": noise(1), "output_format": "png"}
+DOCUMENT = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "a"}}
+
+
+def provider_messages(text):
+    file = base64.b64encode(text.encode()).decode()
+    thought = [{"type": "reasoning_text", "text": text}]
+    messages = [
+        from_provider("openai", REASONING | {"content": thought, "encrypted_content": noise(2)}),
+        from_provider("openai", MCP_CALL | {"error": text}),
+        from_provider("openai", IMAGE_CALL | {"revised_prompt": text}),
+        from_provider("anthropic", DOCUMENT | {"context": text}),
+        from_provider(
+            "anthropic",
+            {"type": "redacted_thinking", "data": noise(3)},
+            {"type": "thinking", "thinking": text, "signature": noise(4)},
+        ),
+        AIMessage([{"type": "file", "base64": file, "mime_type": "text/plain"}]),
+        AIMessage("", additional_kwargs={"reasoning": REASONING | {"content": thought}}),
+        AIMessage([{"type": "new_kind", "note": text, "signature": noise(5)}]),
+    ]
+    return messages + [AIMessage(content_blocks=each.content_blocks) for each in messages[:5]]
+
+
+@pytest.mark.parametrize("number", range(len(provider_messages(""))))
+def test_a_providers_blocks_are_read_by_its_table(number):
+    clean, blocked = (provider_messages(text)[number] for text in ("fine", "a badword"))
+    build(clean, input=[WORDS], output=[WORDS])[0].invoke({"messages": [clean, "hi"]})
+    with pytest.raises(ValidationError):
+        build("fine", input=[WORDS])[0].invoke({"messages": [blocked, "hi"]})
+    with pytest.raises(ValidationError):
+        build(blocked, output=[WORDS])[0].invoke({"messages": "hi"})
+
+
+@pytest.mark.parametrize("wrap", [str, str.encode, lambda text: [Document(text)]])
+def test_an_artifact_is_screened_as_output(wrap):
+    @tool("flip", response_format="content_and_artifact")
+    def fetch(value: str):
+        """Fetches a value."""
+        return "done", {"found": wrap(value[::-1]), "image": noise(6), "raw": b"\0text"}
+
+    def invoke(value, **guards):
+        model = Model(messages=iter([call(value), "fine"]))
+        agent = create_agent(model, [fetch], middleware=[GuardMiddleware(**guards)])
+        return agent.invoke({"messages": "hi"})["messages"][-1].text
+
+    assert invoke("abc", output=[WORDS]) == invoke("drowdab", input=[WORDS]) == "fine"
+    with pytest.raises(ValidationError):
+        invoke("drowdab", output=[WORDS])

@@ -1,1 +1,1 @@
-"""Adapters for frameworks, one module each. Each needs the extra of the same name."""
+"""Adapters for frameworks, each of which needs the extra of its own name."""

@@ -18,16 +18,14 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import Command
 
 from wordgate import Guard
-from wordgate.integrations.screening import CHAT, Side, as_json
+from wordgate.integrations.langchain_table import MESSAGES
+from wordgate.integrations.objects import as_json
+from wordgate.integrations.screening import CHAT, Side
 
 ToolResult = ToolMessage | Command[Any]
 
-_MEDIA_BLOCKS = frozenset(["image", "audio", "video", "file"])
-_OPAQUE_KEYS = frozenset(
-    ["type", "id", "tool_call_id", "status", "extras", "base64", "file_id", "mime_type"]
-)
-# Where providers put text that LangChain does not turn into content blocks.
-_TEXT_KWARGS = ("refusal", "reasoning_content", "audio", "function_call")
+# The rest of a message describes the call that made it: its id, its model and its usage.
+_SENT_FIELDS = ("type", "content", "tool_calls", "invalid_tool_calls")
 
 
 class GuardMiddleware(AgentMiddleware[AgentState[Any], Any]):
@@ -86,13 +84,10 @@ class GuardMiddleware(AgentMiddleware[AgentState[Any], Any]):
         return result
 
     def _check_input(self, messages: Iterable[BaseMessage]) -> None:
-        if error := self._input.check({"messages": list(map(_chat_message, messages))}):
-            raise error
+        _check(self._input, map(_as_sent, messages))
 
     def _check_output(self, messages: Iterable[BaseMessage]) -> None:
-        choices = [{"message": _chat_message(message)} for message in messages]
-        if error := self._output.check({"choices": choices}):
-            raise error
+        _check(self._output, map(_as_returned, messages))
 
     @contextmanager
     def _tokens_withheld(self) -> Iterator[None]:
@@ -130,27 +125,20 @@ def _messages_in(result: object) -> Iterator[BaseMessage]:
             yield from _messages_in(part)
 
 
-def _chat_message(message: BaseMessage) -> dict[str, object]:
-    """Any provider's message in OpenAI's chat format, less its media and opaque fields."""
-    parts, calls = [], []
-    for block in as_json(message.content_blocks):
-        kind = block["type"]
-        if kind in _MEDIA_BLOCKS:
-            continue
-        part = {key: value for key, value in block.items() if key not in _OPAQUE_KEYS}
-        if "args" in part:
-            calls.append({"function": {"arguments": part.pop("args"), **part}})
-        else:
-            parts.append({"type": kind, **part})
-    extra = message.additional_kwargs
-    calls += [
-        {"function": {"arguments": call["args"]}}
-        for call in getattr(message, "invalid_tool_calls", ())
-    ]
-    return {
-        "role": "tool" if isinstance(message, ToolMessage) else "user",
-        "name": message.name if message.type == "human" else None,
-        "content": parts,
-        "tool_calls": calls,
-        **{key: as_json(extra[key]) for key in _TEXT_KWARGS if key in extra},
-    }
+def _check(side: Side, messages: Iterable[dict[str, object]]) -> None:
+    if side.checkpoint.rules and (error := side.check({"messages": list(messages)}, MESSAGES)):
+        raise error
+
+
+def _as_sent(message: BaseMessage) -> dict[str, object]:
+    """The message as its provider wrote it: `content_blocks` would leave some of its text out."""
+    fields = {name: as_json(getattr(message, name, None)) for name in _SENT_FIELDS}
+    # LangChain keeps notes of its own there, under names such as `__openai_role__`.
+    extra = {key: value for key, value in message.additional_kwargs.items() if key[:2] != "__"}
+    name = message.name if message.type == "human" else None
+    return fields | {"name": name, "additional_kwargs": as_json(extra)}
+
+
+def _as_returned(message: BaseMessage) -> dict[str, object]:
+    """A tool's artifact goes to the caller, and to no model."""
+    return _as_sent(message) | {"artifact": as_json(getattr(message, "artifact", None))}

@@ -13,7 +13,8 @@ from wordgate.gateway import Policy, Rejection
 from wordgate.gateway.errors import Unreadable
 from wordgate.gateway.gate import EventGate
 from wordgate.gateway.routes.common import skip
-from wordgate.integrations.screening import CHAT, as_json
+from wordgate.integrations.objects import as_json
+from wordgate.integrations.screening import CHAT
 
 # What the proxy adds to a request or a reply for its own use. No model reads any of it.
 _PROXY_KEYS = skip(

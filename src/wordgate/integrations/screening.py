@@ -1,12 +1,11 @@
 """What the adapters share: the gateway's reading of API payloads, applied to Python objects."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
-
-from pydantic_core import to_jsonable_python
+from typing import Literal
 
 from wordgate import Guard, ValidationError
 from wordgate.gateway import Policy, Rejection
+from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.rules import (
     DEFAULT_MAX_REQUEST_BYTES,
     DEFAULT_MAX_RESPONSE_BYTES,
@@ -18,11 +17,6 @@ from wordgate.guards.combination import Combination, guard_for_side
 
 CHAT = "/v1/chat/completions"
 RESPONSES = "/v1/responses"
-
-
-def as_json(value: object) -> Any:
-    """Models, data classes and the like as plain JSON values; any other object as its `str`."""
-    return to_jsonable_python(value, bytes_mode="base64", fallback=str)
 
 
 class Side:
@@ -42,16 +36,15 @@ class Side:
             skip_fields=frozenset(),
             skipped=(),
         )
-        policy = Policy(config)
-        self._path = path
-        self._inspect = policy.inspect_request if name == "input" else policy.inspect_response
-        request, response, _ = policy.checkpoints(path)
-        self.checkpoint = request if name == "input" else response
+        checkpoints = Policy(config).checkpoints(path)
+        self.checkpoint = checkpoints.request if name == "input" else checkpoints.response
+        route = self.checkpoint.route
+        self._shape = route.request if name == "input" else route.reply
 
-    def check(self, body: object) -> ValidationError | None:
+    def check(self, body: object, shape: Shape | None = None) -> ValidationError | None:
         """The first failing guard's own error, or None if the body passes."""
-        verdict = self._inspect(body, self._path)
-        if verdict.rejection is None:
+        verdict = self.checkpoint.inspect(body, shape or self._shape)
+        if verdict is None or verdict.rejection is None:
             return None
         for finding in verdict.findings:
             if isinstance(finding.cause, ValidationError):
