@@ -184,7 +184,12 @@ def noise(seed):
 
 REASONING = {"type": "reasoning", "id": "rs_1", "summary": []}
 MCP_CALL = {"type": "mcp_call", "id": "1", "name": "f", "arguments": "{}", "server_label": "s"}
-IMAGE_CALL = {"type": "image_generation_call", "id": "1", "result": noise(1), "output_format": "png"}
+IMAGE_CALL = {
+    "type": "image_generation_call",
+    "id": "1",
+    "result": noise(1),
+    "output_format": "png",
+}
 DOCUMENT = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "a"}}
 
 

@@ -1,7 +1,9 @@
 """The guardrail in a real LiteLLM proxy, in front of a scripted upstream on loopback."""
 
+import base64
 import json
 import os
+import random
 from importlib.util import find_spec
 
 import pytest
@@ -21,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydantic")
 KEY = "sk-" + "test" * 10
 CHAT, MESSAGES, RESPONSES = "/v1/chat/completions", "/v1/messages", "/v1/responses"
 # All but the first occur in the protocol, or in what the proxy adds, and must not be screened.
-WORDS = ["badword", "assist", "testclient", "litellm", "gpt"]
+WORDS = ["badword", "assist", "testclient", "litellm_", "gpt"]
 
 
 def guardrail(name, **params):
@@ -46,20 +48,37 @@ def proxy(upstream, tmp_path_factory):
     ]
     (folder / "gateway.yaml").write_text(json.dumps({"plugins": plugins}))
     local = {"api_base": upstream.url, "api_key": "unused"}
-    models = {"m": "openai/gpt-4o", "claude": "anthropic/claude-sonnet-4-5"}
+    models = {
+        "m": "openai/gpt-4o",
+        "claude": "anthropic/claude-sonnet-4-5",
+        "ear": "openai/gpt-4o-transcribe",
+        "painter": "openai/gpt-image-1",
+        "ranker": "cohere/rerank-v3.5",
+        "gem": "gemini/gemini-2.5-pro",
+    }
     config = {
         "model_list": [
             {"model_name": name, "litellm_params": {"model": model, **local}}
             for name, model in models.items()
         ],
         "guardrails": [guardrail("wordgate", policy=str(folder / "gateway.yaml"))],
+        "router_settings": {"num_retries": 0, "disable_cooldowns": True},
+        "files_settings": [{"custom_llm_provider": "openai", **local}],
         "general_settings": {"master_key": KEY},
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     with pytest.MonkeyPatch.context() as patch:
+        # Where LiteLLM ignores a model's own address, it must still stay on loopback.
+        for provider in ("OPENAI", "ANTHROPIC", "GEMINI", "COHERE"):
+            patch.setenv(f"{provider}_API_BASE", upstream.url)
         patch.setenv("CONFIG_FILE_PATH", str(folder / "config.yaml"))
         with TestClient(app, headers={"authorization": f"Bearer {KEY}"}) as client:
             yield client
+
+
+def calls(upstream):
+    """LiteLLM also asks for the list of models, at a time of its own."""
+    return [call for call in upstream.calls if not call[0].endswith("/models")]
 
 
 def chat(text="hello", **fields):
@@ -85,9 +104,9 @@ def chat_events(deltas):
 
 
 def tool_events(pieces):
-    calls = [{"id": "1", "type": "function", "function": {"name": "f", "arguments": '{"a":"'}}]
-    calls += [{"function": {"arguments": piece}} for piece in [*pieces, '"}']]
-    return chat_events({"tool_calls": [{"index": 0, **call}]} for call in calls)
+    deltas = [{"id": "1", "type": "function", "function": {"name": "f", "arguments": '{"a":"'}}]
+    deltas += [{"function": {"arguments": piece}} for piece in [*pieces, '"}']]
+    return chat_events({"tool_calls": [{"index": 0, **call}]} for call in deltas)
 
 
 def anthropic_events(pieces):
@@ -176,7 +195,7 @@ def test_a_clean_call_passes(proxy, upstream):
 def test_a_blocked_prompt_reaches_no_model(proxy, upstream, path, body):
     upstream.reply({})
     reply = proxy.post(path, json=body)
-    assert (reply.status_code, upstream.calls) == (400, [])
+    assert (reply.status_code, calls(upstream)) == (400, [])
     assert "request blocked by content policy" in reply.text
     assert "badword" not in reply.text.lower()
 
@@ -192,7 +211,7 @@ def test_a_blocked_prompt_reaches_no_model(proxy, upstream, path, body):
 def test_a_blocked_reply_is_withheld(proxy, upstream, message):
     upstream.reply(completion(**message))
     reply = proxy.post(CHAT, json=chat())
-    assert (reply.status_code, len(upstream.calls)) == (400, 1)
+    assert (reply.status_code, len(calls(upstream))) == (400, 1)
     assert "response blocked by content policy" in reply.text
     assert "dword" not in reply.text
 
@@ -212,6 +231,132 @@ def test_no_letter_of_a_blocked_word_is_streamed(proxy, upstream, kind):
     assert "badword" not in raw
 
 
+COUNTS = {
+    "/v1/messages/count_tokens": lambda text: chat(text, model="claude"),
+    "/v1/responses/input_tokens": lambda text: {"model": "m", "input": "a", "instructions": text},
+    "/utils/token_counter?call_endpoint=true": lambda text: chat(text, model="claude"),
+    "/v1beta/models/gem:countTokens": lambda text: {"contents": [{"parts": [{"text": text}]}]},
+}
+NOISE = b"\x89PNG\r\n\x1a\n\0" + random.Random(1).randbytes(100_000) + b"badword"
+FILE = {"id": "file-1", "object": "file", "bytes": 1, "created_at": 1, "filename": "a"}
+FILE |= {"purpose": "batch", "status": "uploaded"}
+
+
+def sent(upstream):
+    [(_, _, body)] = calls(upstream)
+    return body
+
+
+@pytest.mark.parametrize("path", COUNTS)
+def test_a_token_count_is_screened(proxy, upstream, path):
+    upstream.reply({"input_tokens": 7, "totalTokens": 7})
+    reply = proxy.post(path, json=COUNTS[path]("a badword"))
+    assert (reply.status_code, calls(upstream)) == (400, [])
+    assert "request blocked by content policy" in reply.text
+    if "gem" not in path:  # to call Gemini, LiteLLM needs Google's SDK
+        assert proxy.post(path, json=COUNTS[path]("a bad day")).status_code == 200
+        assert b"a bad day" in sent(upstream)
+
+
+def transcribe(proxy, **fields):
+    form = {"model": "ear", **fields}
+    return proxy.post("/v1/audio/transcriptions", data=form, files={"file": ("a.wav", NOISE)})
+
+
+@pytest.mark.parametrize("fields", [{}, {"stream": "true"}])
+def test_a_transcription_is_screened(proxy, upstream, fields):
+    upstream.reply({"text": "a bad day"})
+    assert "a bad day" in transcribe(proxy, **fields).text
+    assert NOISE in sent(upstream)
+    upstream.reply({"text": "a badword"})
+    assert transcribe(proxy, prompt="badword").status_code == 400
+    assert calls(upstream) == []
+    reply = transcribe(proxy, **fields)
+    assert reply.status_code == 400
+    assert "response blocked by content policy" in reply.text
+
+
+def test_a_reranking_is_screened(proxy, upstream):
+    for text, status in [("fine", 200), ("badword", 400)]:
+        result = {"index": 0, "relevance_score": 1, "document": {"text": text}}
+        upstream.reply({"id": "1", "results": [result]})
+        reply = proxy.post("/v1/rerank", json={"model": "ranker", "query": "a", "documents": ["b"]})
+        assert reply.status_code == status
+
+
+def test_media_and_signatures_pass(proxy, upstream):
+    data = base64.b64encode(NOISE).decode()
+    assert "gpt" in data.lower()
+    upstream.reply({"created": 1, "data": [{"b64_json": data}]})
+    form = {"model": "painter", "prompt": "a hat"}
+    reply = proxy.post("/v1/images/edits", data=form, files={"image": ("a.png", NOISE)})
+    assert reply.status_code == 200
+    assert NOISE in sent(upstream)
+
+    blocks = [
+        {"type": "redacted_thinking", "data": data},
+        {"type": "thinking", "thinking": "hm", "signature": data},
+        {"type": "text", "text": "fine"},
+    ]
+    upstream.reply(
+        anthropic_events([])[0]["message"] | {"content": blocks, "stop_reason": "end_turn"}
+    )
+    body = chat(model="claude")
+    answer = proxy.post(CHAT, json=body).json()["choices"][0]["message"]
+    body["messages"] += [answer, {"role": "user", "content": "more"}]
+    assert proxy.post(CHAT, json=body).status_code == 200
+
+
+def upload(proxy, upstream, content, purpose="user_data"):
+    upstream.reply(FILE)
+    name = "a.jsonl" if purpose == "batch" else "a.txt"
+    return proxy.post("/v1/files", data={"purpose": purpose}, files={"file": (name, content)})
+
+
+def batch(*texts):
+    messages = [[{"role": "assistant", "content": text}] for text in texts]
+    return "\n".join(
+        json.dumps(
+            {"custom_id": f"{n}", "method": "POST", "url": CHAT, "body": chat(messages=each)}
+        )
+        for n, each in enumerate(messages)
+    )
+
+
+def test_an_upload_is_screened(proxy, upstream):
+    assert upload(proxy, upstream, NOISE).status_code == 200
+    assert NOISE in sent(upstream)
+    assert (upload(proxy, upstream, "a badword").status_code, calls(upstream)) == (400, [])
+    assert upload(proxy, upstream, batch("a bad day", "a badword"), "batch").status_code == 200
+    assert b"a bad day" in sent(upstream)
+    assert b"badword" not in sent(upstream)
+
+
+def test_a_download_is_refused(proxy, upstream):
+    upstream.reply({})
+    reply = proxy.get("/v1/files/file-1/content")
+    assert (reply.status_code, calls(upstream)) == (400, [])
+    assert "not inspectable" in reply.text
+
+
+FAILING = {kind: STREAMS[kind][:2] for kind in ("content", "responses", "messages")}
+FAILING["images"] = ("/v1/images/generations", {"model": "painter", "prompt": "a hat"})
+FAILING["count"] = ("/v1/messages/count_tokens", chat(model="claude"))
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("kind", FAILING)
+def test_an_upstreams_error_is_screened(proxy, upstream, kind, stream):
+    path, body = FAILING[kind]
+    for text in ("a bad day", "a badword"):
+        error = {"message": text, "type": "invalid_request_error", "param": text}
+        upstream.reply({"type": "error", "error": error}, 400)
+        reply = proxy.post(path, json={**body, "stream": stream})
+        assert reply.status_code == 400
+        assert "badword" not in reply.text
+        assert ("a bad day" if text == "a bad day" else "blocked by content policy") in reply.text
+
+
 def test_the_endpoint_for_trying_a_guardrail(proxy):
     def status(text):
         body = {"guardrail_name": "wordgate", "text": text}
@@ -224,7 +369,7 @@ def test_a_websocket_is_refused(proxy, upstream):
     upstream.reply({})
     with proxy.websocket_connect("/v1/realtime?model=m") as socket:
         assert "not inspectable" in socket.receive_text()
-    assert upstream.calls == []
+    assert calls(upstream) == []
 
 
 @pytest.mark.parametrize(

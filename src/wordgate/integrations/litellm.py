@@ -1,20 +1,27 @@
 """A guardrail for the LiteLLM proxy that enforces a wordgate policy."""
 
-from collections.abc import AsyncGenerator, AsyncIterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import AsyncGenerator, AsyncIterable, Mapping
+from contextlib import aclosing
+from functools import partial
 from typing import Any, ClassVar, Literal
 
+import litellm
 from litellm.exceptions import GuardrailRaisedException
 from litellm.integrations.custom_guardrail import CustomGuardrail
 from litellm.types.guardrails import GuardrailEventHooks
 
 from wordgate import ConfigError
 from wordgate.gateway import Policy, Rejection
+from wordgate.gateway._native.shape import Shape
+from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
-from wordgate.gateway.gate import EventGate
+from wordgate.gateway.http.request import refuse_websocket
+from wordgate.gateway.routes import ERROR_REPLY, FORM_FILES, find_route
 from wordgate.gateway.routes.common import skip
-from wordgate.integrations.objects import as_json
-from wordgate.integrations.screening import CHAT
+from wordgate.integrations.litellm_counting import Screen, screen_token_counts
+from wordgate.integrations.litellm_streams import ChunkScreen
+from wordgate.integrations.objects import as_json, with_changes
+from wordgate.integrations.screening import CHAT, RESPONSES
 
 # What the proxy adds to a request or a reply for its own use. No model reads any of it.
 _PROXY_KEYS = skip(
@@ -23,14 +30,26 @@ _PROXY_KEYS = skip(
     " proxy_server_request headers extra_headers provider_specific_header api_key api_version"
     " allowed_model_region _hidden_params"
 )
-# Base64 that LiteLLM carries over from other providers into OpenAI's formats.
-_SIGNATURES = frozenset(["signature", "thought_signature", "thought_signatures"])
 _WEBSOCKET_CALLS = ("_arealtime", "_aresponses_websocket")
-_INPUT_KEYS = ("texts", "tools", "tool_calls", "structured_messages")
+# The lines of an uploaded batch arrive one by one, under the path of the upload.
+_REQUESTS_BY_CALL = {
+    call: find_route(path).request
+    for call, path in {
+        "acompletion": CHAT,
+        "atext_completion": "/v1/completions",
+        "aembedding": "/v1/embeddings",
+        "aresponses": RESPONSES,
+        "anthropic_messages": "/v1/messages",
+    }.items()
+}
+# The proxy runs no `post_call` hook on these, so their replies are taken from the deployment.
+_UNHOOKED_PATHS = ("/audio/transcriptions", "/rerank")
+# The attributes of an exception that the proxy relays to its client, besides the message.
+_ERROR_DETAILS = ("detail", "body", "provider_error_body", "provider_specific_fields", "param")
 
 
 class Guardrail(CustomGuardrail):  # type: ignore[misc]
-    """Screens whole requests, replies and streams as the gateway does.
+    """Blocks and masks requests, replies and streams as the gateway does.
 
     `policy` is the path of a gateway config. LiteLLM passes the other arguments.
     """
@@ -42,61 +61,104 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
         try:
             if policy is None:
                 raise ConfigError("litellm_params needs `policy`, the path of a gateway config")
-            config = Policy.load(policy, lenient=lenient).config
+            self._policy = Policy.load(policy, lenient=lenient)
             options["supported_event_hooks"] = self.get_supported_event_hooks()
             super().__init__(**options)
-        except (ValueError, TypeError) as error:
-            # On either of these LiteLLM would log a line and serve without the guardrail.
+            screen_token_counts(_find_count_screens, _screen_count_error)
+        except (ValueError, TypeError, AttributeError) as error:
+            # On some of these LiteLLM would log a line and serve without the guardrail.
             raise RuntimeError(f"the wordgate guardrail cannot start: {error}") from error
-        self._policy = Policy(replace(config, skip_fields=config.skip_fields | _SIGNATURES))
 
     @classmethod
     def get_supported_event_hooks(cls) -> list[GuardrailEventHooks]:
         """Not `during_call`: by then the model has the prompt."""
         return [GuardrailEventHooks.pre_call, GuardrailEventHooks.post_call]
 
+    # Requests
+
     async def async_pre_call_hook(
         self, user_api_key_dict: Any, cache: object, data: dict[str, Any], call_type: str
-    ) -> None:
-        path = _path(user_api_key_dict)
+    ) -> dict[str, Any]:
+        checkpoints = self._policy.checkpoints(_path(user_api_key_dict))
+        route = checkpoints.request.route
         if call_type in _WEBSOCKET_CALLS:
-            checkpoint = self._policy.checkpoints(path).request
-            self._enforce(checkpoint.refuse(Unreadable("the call is a WebSocket")))
+            self._enforce(refuse_websocket(checkpoints))
+        elif call_type == "afile_content":
+            self._enforce(checkpoints.response.refuse(Unreadable("LiteLLM hides a download")))
+        elif call_type == "acreate_file":
+            data.update(self._screen(checkpoints.request, _without(data, "file"), route.request))
+        elif call_type == "image_generation" and "prompt" in data:
+            # The proxy copies the prompt into `messages`, and afterwards takes it from there.
+            body = _without(data, "messages")
+            data.update(masked := self._screen(checkpoints.request, body, route.request))
+            if masked is not body:
+                data["messages"] = [{"role": "user", "content": data["prompt"]}]
         elif call_type != "apply_guardrail":  # that endpoint calls the method below
-            self._enforce(self._policy.check_request(_body(data), path))
+            is_upload = route is find_route("/v1/files") or not route.is_api
+            shape = _REQUESTS_BY_CALL.get(call_type, route.request) if is_upload else route.request
+            data.update(self._screen(checkpoints.request, data, shape))
+        return data
+
+    async def async_pre_call_deployment_hook(self, kwargs: dict[str, Any], call_type: Any) -> Any:
+        """The only hook that sees an uploaded file: a name, its bytes and its media type."""
+        if call_type != "acreate_file":
+            return await super().async_pre_call_deployment_hook(kwargs, call_type)
+        if self.should_run_guardrail(kwargs, GuardrailEventHooks.pre_call):
+            checkpoint = self._policy.checkpoints(_stamped_path(kwargs) or "/v1/files").request
+            file = kwargs.get("file")
+            name, content, *label = file if isinstance(file, tuple) else (None, file)
+            # A batch is an open file, whose lines have been screened already.
+            form = {"filename": name, "file": content if isinstance(content, bytes) else None}
+            if (masked := self._screen(checkpoint, form, FORM_FILES)) is not form:
+                kwargs["file"] = (masked["filename"], masked["file"] or content, *label)
+        return kwargs
+
+    # Replies
+
+    def runs_post_call_deployment_hook(self, request_data: Mapping[str, Any]) -> bool:
+        """For a streamed transcription, True also makes LiteLLM fetch it whole and replay it."""
+        if _stamped_path(request_data).endswith(_UNHOOKED_PATHS):
+            return bool(self.should_run_guardrail(request_data, GuardrailEventHooks.post_call))
+        return bool(super().runs_post_call_deployment_hook(request_data))
 
     async def async_post_call_success_hook(
         self, data: object, user_api_key_dict: Any, response: object
-    ) -> None:
-        self._enforce(self._policy.check_response(_body(response), _path(user_api_key_dict)))
+    ) -> object:
+        checkpoint = self._policy.checkpoints(_path(user_api_key_dict)).response
+        return self._screen(checkpoint, response, checkpoint.route.reply)
 
     async def async_post_call_streaming_iterator_hook(
         self, user_api_key_dict: Any, response: AsyncIterable[object], request_data: object
     ) -> AsyncGenerator[object, None]:
-        """Chunks are objects on OpenAI's routes, and server-sent events on Anthropic's."""
-        path = _path(user_api_key_dict)
-        gate = EventGate[object](self._policy.checkpoints(path).response)
-        screen = self._policy.screen_events(path)
+        screen = ChunkScreen(self._policy, _path(user_api_key_dict))
+        async with aclosing(screen.safe(aiter(response))) as chunks:
+            async for chunk in chunks:
+                yield chunk
+        self._enforce(screen.rejection)
 
-        def without_error(safe: bytes) -> list[bytes]:
-            """LiteLLM sends an error event of its own, and logs the call as blocked."""
-            if screen.rejection is not None:
-                safe = safe.removesuffix(screen.rejection.as_event())
-            return [safe] if safe else []
-
-        async for chunk in response:
-            safe: Sequence[object]
-            if isinstance(chunk, bytes | str):
-                data = chunk if isinstance(chunk, bytes) else chunk.encode()
-                safe = without_error(screen.feed(data))
-            else:
-                safe = gate.feed(chunk, _body(chunk))
-            for released in safe:
-                yield released
-            self._enforce(gate.rejection or screen.rejection)
-        for released in [*gate.close(), *without_error(screen.close())]:
-            yield released
-        self._enforce(gate.rejection or screen.rejection)
+    async def async_post_call_failure_hook(
+        self,
+        request_data: dict[str, Any],
+        original_exception: Any,
+        user_api_key_dict: Any,
+        traceback_str: str | None = None,
+    ) -> None:
+        """Edits the error in place, since most routes ignore one that this hook returns."""
+        error = original_exception
+        if isinstance(error, GuardrailRaisedException):
+            return
+        if not self._applies(request_data, GuardrailEventHooks.post_call):
+            return
+        said = {name: value for name in _ERROR_DETAILS if (value := getattr(error, name, None))}
+        said["message"] = getattr(error, "message", None) or str(error)
+        checkpoint = self._policy.checkpoints(_path(user_api_key_dict)).response
+        try:
+            masked = self._screen(checkpoint, {"error": said}, ERROR_REPLY)["error"]
+        except GuardrailRaisedException as refusal:
+            masked = dict.fromkeys(said) | dict.fromkeys(["message", "detail"], refusal.message)
+        if masked is not said:
+            vars(error).update(masked)
+            error.args = (masked["message"],)
 
     async def apply_guardrail(
         self,
@@ -106,37 +168,103 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
         logging_obj: object = None,
     ) -> Mapping[str, Any]:
         """Screens text that LiteLLM has extracted, as for its `apply_guardrail` endpoint."""
-        given = as_json({key: inputs.get(key) or [] for key in _INPUT_KEYS})
-        messages = [{"content": text} for text in given["texts"]]
-        messages += [{"tool_calls": given["tool_calls"]}]
-        if input_type == "request":
-            body = {"messages": messages + given["structured_messages"], "tools": given["tools"]}
-            self._enforce(self._policy.check_request(body, CHAT))
-        else:
+        request, response, _ = self._policy.checkpoints(CHAT)
+
+        def screened(messages: list[Any]) -> list[Any]:
+            if input_type == "request":
+                body = self._screen(request, {"messages": messages}, request.route.request)
+                return list(body["messages"])
             choices = [{"message": message} for message in messages]
-            self._enforce(self._policy.check_response({"choices": choices}, CHAT))
-        return inputs
+            body = self._screen(response, {"choices": choices}, response.route.reply)
+            return [choice["message"] for choice in body["choices"]]
+
+        masked = dict(inputs)
+        if texts := inputs.get("texts"):
+            messages = screened([{"content": text} for text in texts])
+            masked["texts"] = [message["content"] for message in messages]
+        if calls := inputs.get("tool_calls"):
+            masked["tool_calls"] = screened([{"tool_calls": calls}])[0]["tool_calls"]
+        if input_type == "request":
+            body = {
+                "messages": inputs.get("structured_messages") or [],
+                "tools": inputs.get("tools"),
+            }
+            if (new := self._screen(request, body, request.route.request)) is not body:
+                masked |= {"structured_messages": new["messages"], "tools": new["tools"]}
+        return masked
+
+    def _applies(self, data: dict[str, Any], hook: GuardrailEventHooks) -> bool:
+        """Where the proxy does not decide it for us."""
+        from litellm.proxy import proxy_server, utils
+
+        data = utils.check_and_merge_model_level_guardrails(data, proxy_server.llm_router)
+        return bool(self.should_run_guardrail(data, hook))
+
+    def _screen(self, checkpoint: Checkpoint, payload: Any, shape: Shape) -> Any:
+        """`payload` itself, or a masked copy of the same class. A rejection is raised."""
+        if not checkpoint.rules:
+            return payload
+        body = as_json(_without(payload, *_PROXY_KEYS) if isinstance(payload, Mapping) else payload)
+        if (verdict := checkpoint.inspect(body, shape)) is None:
+            return payload
+        self._enforce(verdict.rejection)
+        return with_changes(payload, body, verdict.body)
 
     def _enforce(self, rejection: Rejection | None) -> None:
         if rejection is None:
             return
-        failed = rejection.code == "plugin_error"
-        # Clients retry the gateway's 502, and here no header can tell them not to.
+        status = rejection.status
+        # Clients retry the gateway's own 502, and here no header can tell them not to.
+        if status == 502:
+            status = 400
         raise GuardrailRaisedException(
             guardrail_name=self.guardrail_name,
             message=rejection.message,
             should_wrap_with_default_message=False,
-            status_code=500 if failed else 400,
-            blocked_content=not failed,
+            status_code=status,
+            blocked_content=rejection.code != "plugin_error",
         )
+
+
+async def _find_count_screens(model: str, caller: Any) -> list[Screen]:
+    data = await _describe_count(model, caller)
+    return [
+        partial(guardrail._screen, guardrail._policy.checkpoints(_path(caller)).request)
+        for guardrail in _guardrails()
+        if guardrail._applies(data, GuardrailEventHooks.pre_call)
+    ]
+
+
+async def _screen_count_error(model: str, caller: Any, error: Exception) -> None:
+    data = await _describe_count(model, caller)
+    for guardrail in _guardrails():
+        await guardrail.async_post_call_failure_hook(data, error, caller)
+
+
+async def _describe_count(model: str, caller: Any) -> dict[str, Any]:
+    """As much of a request as LiteLLM needs to tell which guardrails apply to it."""
+    from litellm.proxy.litellm_pre_call_utils import move_guardrails_to_metadata
+
+    data = {"model": model, "metadata": {"user_api_key_team_id": getattr(caller, "team_id", None)}}
+    if caller is not None:
+        await move_guardrails_to_metadata(data, "metadata", caller)
+    return data
+
+
+def _guardrails() -> list[Guardrail]:
+    return [callback for callback in litellm.callbacks if isinstance(callback, Guardrail)]
 
 
 def _path(caller: Any) -> str:
     return getattr(caller, "request_route", None) or CHAT
 
 
-def _body(payload: object) -> object:
-    """A request, a reply or a chunk as JSON values, less the proxy's own fields."""
-    if not isinstance(payload, Mapping):
-        return as_json(payload)
-    return {key: as_json(value) for key, value in payload.items() if key not in _PROXY_KEYS}
+def _stamped_path(data: Mapping[str, Any]) -> str:
+    """The path that the proxy noted in a call to a deployment. Empty outside the proxy."""
+    notes = (data.get(name) for name in ("litellm_metadata", "metadata"))
+    paths = (note.get("user_api_key_request_route") for note in notes if isinstance(note, dict))
+    return next(filter(None, paths), "")
+
+
+def _without(members: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if name not in names}
