@@ -80,12 +80,15 @@ def test_keyword_on_machine_text(corpus, race, record, name, kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["a moderation list", "built-in", "illegal", "10,000 words"])
+@pytest.mark.parametrize(
+    "name", ["a moderation list", "built-in", "illegal", "10,000 words", "10,000 stems"]
+)
 @pytest.mark.parametrize("call", ["blocks", "find"])
 def test_keyword_on_its_slowest_text(corpus, race, record, name, call):
     guard = {
         "illegal": lambda: KeywordFilter(["illegal"]),
         "10,000 words": lambda: KeywordFilter(dictionary("en")[:10_000]),
+        "10,000 stems": lambda: KeywordFilter([f"{word}*" for word in dictionary("en")[:10_000]]),
         "built-in": lambda: KeywordFilter.builtin("en", categories=CATEGORIES),
     }.get(name, lambda: guard_for(corpus, name))()
     unit = slowest_unit(getattr(guard, call), guard.entries, steps=400)

@@ -134,6 +134,10 @@ def long_text(name):
     guard, text = build(name, WORDS), "Plain wörds… " * 2 * MIB + " heck hey"
     with memory_cap(4 * MIB):
         assert guard.blocks(text)
+    if name == "KeywordFilter":  # each `$` ends the entry again, while the phrase may yet excuse it
+        guard, text = wordgate.KeywordFilter(["sass"], allow=["sass hat"]), "sa" + "$" * 2 * MIB
+        with memory_cap(4 * MIB):
+            assert guard.blocks(text)
 
 
 if __name__ == "__main__":

@@ -115,8 +115,18 @@ PLAIN = {
         ["una hora", "Chào buổi sáng", "Feliz año", "sık sık", "amcik", "hóra"],
     ),
     "wildcards": Rule(
-        ["heck*", "*darn", "*drat*", "shut up*", "A*", "g***", "gosh\\*", "* or", "ab*"],
-        ["heck", "hecking2", "goshdarn", "hydrated", "shut upstairs", "an A*", "g***", "gosh*"],
+        ["heck*", "*darn", "*drat*", "shut up*", "A*", "g***", "gosh\\*", "* or", "ab*", "*机密*"],
+        [
+            "heck",
+            "hecking2",
+            "goshdarn",
+            "hydrated",
+            "shut upstairs",
+            "an A*",
+            "g***",
+            "gosh*",
+            "是机密",
+        ],
         ["check", "darning", "an apple", "gosh", "goshes", "good", "about", "dr at"],
     ),
     "wildcards in allow": Rule(
@@ -135,6 +145,7 @@ PLAIN = {
             f"{BLOB[:30]}/heck/{BLOB[30:50]}",
             "heck" + "-" * 80,
             "my_face_2024_01_01",
+            "heck-" + "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
             "3e1d9b20-face-4a7e-9c11-5d0b7a2e6f48",
         ],
         [
@@ -254,13 +265,13 @@ DISGUISED = {
     ),
     "rows of strokes": Rule(
         ["illegal", "idiot", "kill", "heck"],
-        ["111egal", "|||egal", "id111111ot", "ki||", "!1diot", "wow!!! 1diot", "a*b h**k"],
+        ["111egal", "|||egal", "id111111ot", "ki||", "||1diot||", "wow!!! 1diot", "a*b h**k"],
         ["|!|1diot", "i d | o t", "a*b*h**k", "h**kkkk"],
     ),
     "masks": Rule(
         ["shut up", "heck", "机密"],
-        ["shut **up**", "shut **_up_**"],
-        ["shut **** up", "shut ** up", "shut_****_up", "h.e.**.c.k", "这机**密文"],
+        ["shut **up**", "shut **_up_**", "**shut_**_up", "**机**密文", "机**密**"],
+        ["shut **** up", "shut ** up", "shut_****_up", "h.e.**.c.k", "这机**密文", "shut _**_ up"],
     ),
     "wildcards in disguise": Rule(
         ["heck*", "*darn*"],

@@ -140,7 +140,7 @@ def test_a_mask_joins_no_words_into_a_new_match(seed):
     rng = random.Random(seed)
     guard = KeywordFilter(["heck", "darn*", "shut up", "sad", "机密", "傻瓜"])
     latin = ["shut", "up", "heck", "darned", "s", "a", "d", "h", "k"], "  _-.,\n"
-    chinese = ["机", "密", "傻瓜", "文"], ["", "", " ", ".", "，"]
+    chinese = ["文机傻瓜密文", "文傻瓜文", "机", "密"], ["", "", " ", ".", "，"]
     for pieces, gaps in 10 * [latin, chinese]:
         text = "".join(piece + rng.choice(gaps) for piece in rng.choices(pieces, k=8))
         masked = guard.mask(text)

@@ -114,3 +114,7 @@ def test_long_runs_of_punctuation_in_an_entry(keyword_filter, mark):
     guard = keyword_filter([f"a{mark * 20}b"])
     assert [guard.blocks(f"a{mark * count}b") for count in (19, 20)] == [False, True]
     assert not guard.blocks(f"a{mark * 60}c")
+
+
+def test_a_wildcard_that_takes_more_wins_though_its_stem_ends_first(keyword_filter):
+    assert keyword_filter(["foo.*", "*foo."]).find("foo.bar") == [("foo.*", 0, 7)]

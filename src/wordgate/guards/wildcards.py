@@ -25,8 +25,13 @@ def parse(entry: str) -> Wildcards:
     return Wildcards(stem.replace("\\*", "*"), any_start, any_end)
 
 
-def _count_letters(stem: str) -> int:
-    """Digits count, and so do marks that compose with nothing, such as Hindi's vowel signs."""
+def _count_letters(stem: str) -> float:
+    """Digits count, and so do marks that compose with nothing, such as Hindi's vowel signs.
+
+    Two Chinese, Japanese or Korean letters are a word, so they count as three.
+    """
     return sum(
-        unicodedata.category(char)[0] in "LMN" for char in unicodedata.normalize("NFC", stem)
+        1.5 if unicodedata.east_asian_width(char) == "W" else 1
+        for char in unicodedata.normalize("NFC", stem)
+        if unicodedata.category(char)[0] in "LMN"
     )

@@ -64,11 +64,14 @@ def _lies_in_base64(text: str, first: int, last: int, start: int, end: int) -> b
     start = max(start, last - SHORTEST_BASE64)
     padded = "    " + text
     # Base64 writes bytes that repeat as four characters that repeat, and these say nothing.
-    scores = [
-        _score(padded[at + 3], text[at]) for at in range(start, end) if text[at] != padded[at]
-    ]
-    is_long = end - start >= SHORTEST_BASE64 and len(scores) >= 48
-    return start <= first and is_long and sum(scores) / len(scores) > -1 / 8
+    scored = [at for at in range(start, end) if text[at] != padded[at]]
+    chars = "".join(text[at] for at in scored)
+    if first < start or end - start < SHORTEST_BASE64 or len(scored) < 48:
+        return False
+    # Without both cases, a word beside a hash would pass for base64.
+    has_both_cases = min(sum(map(str.isupper, chars)), sum(map(str.islower, chars))) >= 10
+    score = sum(_score(padded[at + 3], text[at]) for at in scored)
+    return has_both_cases and score / len(scored) > -1 / 8
 
 
 def _score(before: str, char: str) -> int:

@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
+import regex
+
 from wordgate.reference.encoded import is_emphasised, lies_in_data
 from wordgate.reference.folds import nfc
-from wordgate.reference.glyphs import TAGS, Glyph, Kind, backwards, piece_of, read
+from wordgate.reference.glyphs import TAGS, Glyph, Kind, backwards, read
 from wordgate.reference.keyword_spelling import Speller, Spelling, Word
 from wordgate.reference.matches import Occurrence, WordGuard
 
@@ -66,11 +68,7 @@ class KeywordFilter(WordGuard):
     def _read(self, text: str, rank: int | None) -> _Entry:
         any_start = any_end = False
         if self._wildcards and (parts := _WILDCARDS.fullmatch(text.strip())):
-            kinds = [piece_of(char, False).kind for char in nfc(parts[2])]
-            if (
-                sum(kind in (Kind.LETTER, Kind.UNSPACED, Kind.DIGIT, Kind.MARK) for kind in kinds)
-                > 2
-            ):
+            if _is_stem(parts[2]):
                 any_start, text, any_end = bool(parts[1]), parts[2], bool(parts[3])
             text = text.replace("\\*", "*")
         glyphs = read(text.replace("I", "i"), disguises=self._disguises)
@@ -136,6 +134,9 @@ class _Search:
         for spelling in self.speller.spell(entry.words, first):
             if spelling.adds_accents and not (self.disguises and is_blocked and length > 3):
                 continue
+            outside = filter(None, (self._glyph(first - 1), self._glyph(spelling.last + 1)))
+            if spelling.word.crosses_loose_stars and all(g.base.char != "*" for g in outside):
+                continue  # as emphasis, they would have a partner: 机**密, but not **机**密
             if spelling.has_stars and not is_blocked:
                 continue
             if self._may_start(first, entry, spelling) and self._may_end(entry, spelling):
@@ -143,7 +144,7 @@ class _Search:
 
     def _is_in_flood(self, at: int) -> bool:
         row = (each for each in backwards(self.glyphs, at + 1) if each.kind is not Kind.EMPHASIS)
-        return _is_stroke(self.glyphs[at]) and sum(map(_is_stroke, islice(row, 3))) == 3
+        return _is_stroke(self.glyphs[at]) and sum(map(_is_stroke, islice(row, 4))) == 4
 
     def _may_start(self, at: int, entry: _Entry, spelling: Spelling) -> bool:
         if not self._is_edge(at, -1, entry.glyphs[0], entry, entry.any_start):
@@ -221,6 +222,12 @@ class _Search:
 
     def _glyph(self, at: int) -> Glyph | None:
         return self.glyphs[at] if 0 <= at < len(self.glyphs) else None
+
+
+def _is_stem(text: str) -> bool:
+    """Three letters or digits, or two of the wide letters of Chinese, Japanese and Korean."""
+    letters = regex.findall(r"[\p{L}\p{M}\p{N}]", nfc(text))
+    return len(letters) > 2 or len(regex.findall(r"\p{ea=W}", "".join(letters))) == 2
 
 
 def _letters(glyph: Glyph) -> frozenset[str]:

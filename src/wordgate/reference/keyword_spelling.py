@@ -43,6 +43,7 @@ class Word(NamedTuple):
     starred: bool = False
     stars: int = 0  # at its end
     follows_stars: bool = False  # it starts inside another word with stars, as in `a*b`
+    crosses_loose_stars: bool = False  # this one is also true of the words before it
     is_vague: bool = False  # it has had two stars in a row
 
     @property
@@ -91,39 +92,45 @@ class Speller:
         if not disguises:
             self.kinds = self.kinds.replace("*", "?")
         stars = "".join("*" if self._is_star(at) else " " for at in range(len(glyphs)))
+        # Stars that touch no letter are a bullet, a product or a mask, and no match crosses them.
+        # Two may also be emphasis, if another star touches the match.
+        self.loose_stars: set[int] = set()
         for start, end in (run.span() for run in re.finditer(r"(?<= )\*+(?= )", stars)):
-            if _are_blank(end - start, glyphs[start - 1], glyphs[end]):
+            before, after = glyphs[start - 1], glyphs[end]
+            if before.in_word or after.in_word:
+                continue
+            if end - start > 2 or before.kind is after.kind is Kind.SPACE:
                 self.kinds = self.kinds[:start] + "(" * (end - start) + self.kinds[end:]
+            elif end - start == 2 and before.kind is not Kind.SPACE:
+                self.loose_stars.add(end - 1)
 
     def spell(self, words: list[list[Glyph]], first: int) -> set[Spelling]:
         """Each way to spell `words` from glyph `first`. The last word is left to be judged."""
-        found = self._spell_word(words[0], first, is_first=True)
+        start = Word(last=first - 1, follows_stars=self._follows_stars(first))
+        found = self._spell_word(words[0], start)
         spellings = {Spelling(word, word.spaced, adds, word.starred) for word, adds in found}
         for before, letters in pairwise(words):
             spellings = {
                 Spelling(word, old.starts_spaced, old.adds_accents or adds, starred)
                 for old in spellings
                 if old.word.is_believable(before)
-                for at in self._next_words(old.word)
-                for word, adds in self._spell_word(letters, at)
+                for start in self._next_words(old.word)
+                for word, adds in self._spell_word(letters, start)
                 for starred in [old.has_stars or word.starred]
             }
         return spellings
 
-    def _next_words(self, word: Word) -> Iterator[int]:
+    def _next_words(self, word: Word) -> Iterator[Word]:
         if word.ends_in_star and self._is_star(word.last + 1):
             return
         for at, gap in self._next_glyphs(word.last):
             if at > word.last + 1 and (word.spaced or not gap or _WORD_GAP.fullmatch(gap)):
-                yield at
+                yield Word(last=at - 1, crosses_loose_stars=self._crosses_loose_stars(word, at))
 
-    def _spell_word(
-        self, letters: list[Glyph], first: int, is_first: bool = False
-    ) -> Iterator[tuple[Word, bool]]:
+    def _spell_word(self, letters: list[Glyph], start: Word) -> Iterator[tuple[Word, bool]]:
         """Each spelling of all of `letters`, and whether it adds accents to them."""
         seen: set[tuple[Word, bool]] = set()
-        inside = is_first and self._follows_stars(first)
-        pending = [(Word(last=first - 1, follows_stars=inside), False)]
+        pending = [(start, False)]
         while pending:
             word, adds = pending.pop()
             if word.spelt == len(letters):
@@ -180,6 +187,7 @@ class Speller:
             yield word.last + 2, word._replace(joined=True, apart=True)
         for at, gap in self._next_glyphs(word.last):
             skipped = self.glyphs[word.last + 1 : at]
+            word = word._replace(crosses_loose_stars=self._crosses_loose_stars(word, at))
             if script == "Han" and any(glyph.base.char in STOPS for glyph in skipped):
                 return
             if gap and word.stretch != 2:
@@ -293,17 +301,11 @@ class Speller:
         )
         return "*" in "".join(glyph.base.char for glyph in row).rstrip("*")
 
+    def _crosses_loose_stars(self, word: Word, at: int) -> bool:
+        return word.crosses_loose_stars or not self.loose_stars.isdisjoint(range(word.last + 1, at))
+
     def _is_star(self, at: int) -> bool:
         return at < len(self.glyphs) and self.glyphs[at].base.char == "*"
-
-
-def _are_blank(stars: int, before: Glyph, after: Glyph) -> bool:
-    """Stars that mark no word are a bullet, a product or a mask, and no match crosses them."""
-    if before.in_word or after.in_word:
-        return False
-    if stars == 2:
-        return not any(glyph.base.looks or glyph.kind is Kind.EMPHASIS for glyph in (before, after))
-    return stars > 2 or before.kind is after.kind is Kind.SPACE
 
 
 def _is_same(one: Glyph, other: Glyph) -> bool:

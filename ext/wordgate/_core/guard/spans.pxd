@@ -78,8 +78,11 @@ cdef inline bint choose(Spans* spans, Span span) noexcept nogil:
             limit = middle
     if place and items[place - 1].end > span.start:
         return False
-    if place < spans.count and items[place].start == span.start and items[place].end == span.end:
-        span.rank = min(span.rank, items[place].rank)
+    if place < spans.count and items[place].start == span.start:
+        if items[place].end > span.end:  # a wildcard took it further, though its stem ended first
+            return True
+        if items[place].end == span.end:
+            span.rank = min(span.rank, items[place].rank)
     spans.count = place
     append_span(spans, span)
     return True

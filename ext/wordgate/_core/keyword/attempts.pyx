@@ -11,8 +11,9 @@ from wordgate._core.keyword.glyphs cimport LETTER, UNSPACED, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
 from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
-    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED, UNSPACEABLE, add_glyph,
-    add_star, has_enough_letters, is_believable, is_noise, may_repeat, may_take, pass_over, subsumes
+    CROSSES_LOOSE_STARS, FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
+    UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_repeat,
+    may_take, pass_over, subsumes
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -38,7 +39,7 @@ cdef void free_attempts(Attempts* attempts) noexcept nogil:
 cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexcept nogil:
     cdef Successors successors
     cdef Vector earlier = attempts.alive
-    cdef const Attempt* attempt
+    cdef Attempt* attempt
     cdef Attempt fresh
     cdef size_t index
     cdef bint may_be_gap = not (is_word_kind(step.kind) or step.kind == UNSPACED)
@@ -48,8 +49,10 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
     successors.disguises, successors.buckets_used = trie.tables.disguises, 0
     for index in range(earlier.count):
         attempt = <Attempt*>earlier.items + index
-        if attempt.spelling.gap != NO_GAP and step.after_blank_stars:
-            continue
+        if step.after_star and attempt.spelling.gap != NO_GAP:
+            if step.after_blank_stars:
+                continue
+            attempt.spelling.doubts |= CROSSES_LOOSE_STARS if step.after_loose_stars else 0
         if step.reading_count:
             take(&successors, attempt)
         if may_be_gap:

@@ -6,6 +6,7 @@ cdef struct Window:
     Py_ssize_t start, end
     Py_ssize_t score
     Py_ssize_t scored  # how many of them count
+    Py_ssize_t capitals, small_letters  # among those
 
 
 # What the last question found out, so that matches close together read each character once.

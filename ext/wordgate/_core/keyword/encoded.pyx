@@ -16,6 +16,7 @@ cdef enum:
     UUID_LENGTH = 36
     SHORTEST_BASE64 = 64  # also how far from a match its randomness is measured
     FEWEST_SCORED = 48
+    FEWEST_OF_EACH_CASE = 10  # or a word beside a hash would pass for base64
     LONGEST_FOLDER = 16
     ENOUGH_TO_JUDGE = 1 << 16  # characters of a long value
 
@@ -61,7 +62,7 @@ cdef Answer lies_in_data(
 cpdef bint is_encoded(string) except -1:
     """Whether all of `string` is encoded data. Base64 may have padding and line breaks."""
     cdef Surroundings around
-    cdef Window window = Window(0, 0, 0, 0)
+    cdef Window window = Window(0, 0, 0, 0, 0, 0)
     cdef Py_ssize_t index, end, digits = 0, hex_digits = 0, line_start = 0
     cdef uint8_t char
     view(string, &around.chunk)
@@ -184,6 +185,8 @@ cdef bint is_path(const Surroundings* around, Py_ssize_t start, Py_ssize_t end) 
 
 
 cdef inline bint looks_random(const Window* window) noexcept nogil:
+    if min(window.capitals, window.small_letters) < FEWEST_OF_EACH_CASE:
+        return False
     return window.scored >= FEWEST_SCORED and 8 * window.score + window.scored > 0
 
 
@@ -192,7 +195,7 @@ cdef void slide(
 ) noexcept nogil:
     cdef Py_ssize_t index
     if not window.start <= start <= window.end <= end:
-        window[0] = Window(start, start, 0, 0)
+        window[0] = Window(start, start, 0, 0, 0, 0)
     for index in range(window.start, start):
         count(window, around, index, -1)
     for index in range(window.end, end):
@@ -218,3 +221,5 @@ cdef inline void count(
         score = -3
     window.score += sign * score
     window.scored += sign
+    window.small_letters += sign * is_small(char)
+    window.capitals += sign * (is_letter(char) and not is_small(char))

@@ -6,7 +6,7 @@ whether it lies in encoded data, and the end of any allowed phrase that could co
 
 from libc.string cimport memmove, memset
 
-from wordgate._core.guard.spans cimport TO_COVER, Span, offer
+from wordgate._core.guard.spans cimport TO_SURVEY, Span, offer
 from wordgate._core.keyword.encoded cimport lies_in_data
 from wordgate._core.keyword.glyphs cimport PIECE_BITS
 from wordgate._core.keyword.lexicon cimport NO_RANK
@@ -15,6 +15,7 @@ from wordgate._core.keyword.vector cimport make_room
 
 cdef enum:
     NO_CHANCE = 16  # an entry of so many glyphs, such as a leaked key, is found in encoded data too
+    RECENT = 8  # occurrences that a new one may supersede
 
 
 cdef void begin_ledger(Ledger* ledger) noexcept nogil:
@@ -25,11 +26,12 @@ cdef void begin_ledger(Ledger* ledger) noexcept nogil:
 
 cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept nogil:
     cdef size_t count = ledger.items.count
-    cdef const Occurrence* last
-    # Inside a longer match that is still open, it changes neither a verdict nor a mask.
-    if count and ledger.first_unchecked == count and (spans == NULL or spans.purpose == TO_COVER):
+    cdef Occurrence* last
+    if count > ledger.first and (spans == NULL or spans.purpose != TO_SURVEY):
         last = occurrence_at(ledger, count - 1)
-        if last.is_open and last.rank != NO_RANK and last.place <= found.place:
+        # Stars can spell many entries at once, and only a survey names them all.
+        if found.ends_in_stars and count > ledger.first_unchecked and are_alike(last, &found):
+            last.rank = min(last.rank, found.rank)
             return
     if not make_room(&ledger.items, count + 1, sizeof(Occurrence)):
         ledger.out_of_memory = True
@@ -39,6 +41,13 @@ cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept n
     occurrence_at(ledger, count)[0] = found
     ledger.items.count += 1
     ledger.earliest = min(ledger.earliest, found.place)
+
+
+cdef inline bint are_alike(const Occurrence* one, const Occurrence* other) noexcept nogil:
+    return (
+        one.place == other.place and one.stem_end == other.stem_end and one.length == other.length
+        and one.is_open == other.is_open and one.ends_in_stars == other.ends_in_stars
+    )
 
 
 cdef void excuse(Ledger* ledger, Py_ssize_t allowed_from) noexcept nogil:
@@ -90,7 +99,7 @@ cdef void settle(
                 return
             offer(spans, Span(found.place >> PIECE_BITS, found.end, found.rank))
         ledger.first += 1
-    if ledger.first != first:
+    if ledger.first != first or ledger.first == ledger.items.count:
         drop_settled(ledger)
 
 
@@ -111,6 +120,24 @@ cdef inline void check_surroundings(Ledger* ledger, const Surroundings* around) 
             if answer == YES:
                 found.rank = NO_RANK
         ledger.first_unchecked += 1
+        drop_superseded(ledger, ledger.first_unchecked - 1)
+
+
+cdef inline void drop_superseded(Ledger* ledger, size_t newest) noexcept nogil:
+    """One entry from one start needs only its longest occurrence, however often it ends."""
+    cdef const Occurrence* found = occurrence_at(ledger, newest)
+    cdef const Occurrence* older
+    cdef size_t index, first = max(ledger.first + RECENT, newest) - RECENT
+    for index in reversed(range(first, newest + 1)):
+        older = occurrence_at(ledger, index)
+        if older.rank == NO_RANK or (
+            index < newest and older.place == found.place and older.rank == found.rank
+        ):
+            ledger.items.count -= 1
+            ledger.first_unchecked -= 1
+            ledger.first_open -= index < ledger.first_open
+            memmove(<void*>older, older + 1, (ledger.items.count - index) * sizeof(Occurrence))
+            return
 
 
 cdef inline void drop_settled(Ledger* ledger) noexcept nogil:

@@ -22,8 +22,8 @@ from wordgate._core.keyword.lexicon cimport (
     ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, ROOT, Node, child_of
 )
 from wordgate._core.keyword.spelling cimport (
-    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, SPACED, UNSPACEABLE, Sequel, Step,
-    describe, has_enough_letters, may_block, may_end, may_excuse
+    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED, UNSPACEABLE,
+    Sequel, Step, boundary_sequel, describe, has_enough_letters, may_block, may_end, may_excuse
 )
 from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
 from wordgate._core.keyword.vector cimport make_room
@@ -97,14 +97,14 @@ cdef Py_ssize_t skip_to(Search* search, Py_ssize_t position, Py_ssize_t start) n
         kind = value_at(search.trie.tables.traits, pieces[0]) & KIND_MASK
         if kind == MARK or is_jamo(pieces[0]):
             continue
-        # The rule looks back along a whole row of letters, stand-ins and emphasis.
+        # First comes the whole row of letters, stand-ins and emphasis that touches `start`.
         if glyphs == 0 and (is_word_kind(kind) or kind == EMPHASIS):
             continue
         if glyphs == 0 and value_at(search.trie.tables.looks, pieces[0]):
             continue
         glyphs += 1
         letters_in_row = letters_in_row + 1 if is_word_kind(kind) or kind == UNSPACED else 0
-        # The rule looks back only over single letters.
+        # Beyond that row, the rule looks back only over single letters.
         if glyphs == CONTEXT or letters_in_row == 2:
             forget_glyphs(search)
             search.first_start = (search.around.offset + start) << PIECE_BITS
@@ -222,11 +222,14 @@ cdef inline void describe_context(Search* search, Py_ssize_t number, Step* step)
     step.is_same_again = before != NULL and before.key == glyph.key
     step.echoes = step.is_ambiguous and glyph.key == search.last_spelling_key
     step.after_star = search.stars > 0
-    step.after_blank_stars = step.after_star and not step.is_star and are_blank(search, glyph)
+    step.after_blank_stars = step.after_loose_stars = False
+    if step.after_star and not step.is_star:
+        judge_stars(search, glyph, step)
     if not (step.may_start and step.reading_count):
         return
     step.first_doubts = FIRST_DOUBTS | (FOLLOWS_STARS if search.row_has_stars else 0)
-    step.is_in_flood = search.strokes >= 2 and is_stroke(glyph)
+    step.first_doubts |= 0 if step.after_star else NO_STAR_BEFORE
+    step.is_in_flood = search.strokes >= 3 and is_stroke(glyph)
     if before != NULL and before.base == c"'" and glyph.kind != UNSPACED:
         if number > 1 and in_word(glyph_at(&search.reader, number - 2)):
             step.first_doubts |= UNSPACEABLE  # the `s` of `it's` does not stand alone
@@ -237,15 +240,12 @@ cdef inline void describe_context(Search* search, Py_ssize_t number, Step* step)
         step.first_doubts |= AFTER_KATAKANA
 
 
-cdef inline bint are_blank(const Search* search, const Glyph* after) noexcept nogil:
-    """Whether the stars before this glyph mark no word, but are a bullet, a product or a mask."""
+cdef inline void judge_stars(const Search* search, const Glyph* after, Step* step) noexcept nogil:
+    """Stars before this glyph that touch no letter may be a bullet, a product or a mask."""
     if is_word_kind(search.kind_before_stars) or in_word(after):
-        return False
-    if search.stars == 2:  # as in `p@**$$**word` and `**_word_**`, unless they stand by themselves
-        return not (
-            search.in_row or after.looks or EMPHASIS in (search.kind_before_stars, after.kind)
-        )
-    return search.stars > 2 or search.kind_before_stars == after.kind == SPACE
+        return
+    step.after_blank_stars = search.stars > 2 or search.kind_before_stars == after.kind == SPACE
+    step.after_loose_stars = search.stars == 2 and search.kind_before_stars != SPACE
 
 
 cdef inline bint is_stroke(const Glyph* glyph) noexcept nogil:
@@ -301,7 +301,9 @@ cdef bint judge(Search* search) noexcept nogil:
     cdef Ledger* ledger = &search.ledger
     cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
     cdef const Glyph* after = neighbour(search, search.stepped)
-    cdef Ending ending = Ending(glyph, Sequel(0, 0, 0, 0, 0), ledger.items.count, -1, 0, NOWHERE)
+    cdef Ending ending
+    ending.glyph, ending.first, ending.place = glyph, ledger.items.count, -1
+    ending.allowed_from = NOWHERE
     if search.attempts.may_end and not is_mid_word(search, glyph, after):
         if not end_attempts(search, &ending, after):
             return False
@@ -340,16 +342,18 @@ cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after
         goes_on = spacing_goes_on(search, search.stepped - 1, +1)
         if goes_on == NOT_YET:
             return False
+    ending.sequel = boundary_sequel()
     if after != NULL:
         ending.sequel = Sequel(
-            not is_boundary(ending.glyph, after),
-            after.kind == LETTER,
-            after.base == c"*" or after.kind == DIGIT,
-            after.script == KATAKANA,
-            goes_on == YES,
+            continues_word=not is_boundary(ending.glyph, after),
+            is_letter=after.kind == LETTER,
+            is_star=after.base == c"*",
+            is_digit=after.kind == DIGIT,
+            is_katakana=after.script == KATAKANA,
+            spacing_goes_on=goes_on == YES,
         )
     # This only saves time, since stars leave many nodes to ask.
-    cdef bint stars_may_end = not ending.sequel.is_star_or_digit and (
+    cdef bint stars_may_end = not ending.sequel.is_star and (
         search.trie.has_open_ends or not ending.sequel.continues_word
     )
     for index in range(count):
@@ -389,7 +393,13 @@ cdef inline void report(
     """If an entry ends here from several starts, only the first counts."""
     cdef Py_ssize_t end = ending.glyph.end
     cdef Occurrence found = Occurrence(
-        attempt.place, end, end, rank, node.length, is_open, attempt.spelling.stars > 0
+        place=attempt.place,
+        end=end,
+        stem_end=end,
+        rank=rank,
+        length=node.length,
+        is_open=is_open,
+        ends_in_stars=attempt.spelling.stars > 0,
     )
     cdef size_t index
     if not may_block(&attempt.spelling, node, search.trie.tables.disguises):

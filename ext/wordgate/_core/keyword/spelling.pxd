@@ -38,22 +38,24 @@ cdef enum:
     SPLITS_RUN = 1 << 10  # an ambiguous glyph, written again, was read as another letter
     UNSPACEABLE = 1 << 11  # two different glyphs had no gap, or the word is the end of a longer one
     APART = 1 << 12  # two letters had a gap or emphasis between them
-    GAP_STYLE = 1 << 11  # shifted by a Gap from SPACES to ONE_SYMBOL: the word has had that gap
-    GAP_STYLES = 0xF << 13
+    FIRST_GAP_STYLE = 1 << 13  # and the next three: it has had each Gap from SPACES to ONE_SYMBOL
+    GAP_STYLES = 0xF * FIRST_GAP_STYLE
     SYMBOL_SPACES = 1 << 17  # a gap held a symbol that could stand for a letter
     VAGUE = 1 << 18  # two stars came in a row
     FOLLOWS_STARS = 1 << 19  # it starts inside another word with stars, as the `b` of `a*b` does
-    NO_OWN_LETTER = 1 << 26  # each real letter, if it has any, is a look-alike
-    FIRST_DOUBTS = NO_OWN_LETTER | FEW_LETTERS | DIGITS_INSIDE | DIGIT_LAST
-    # These outlast a word.
-    ADDS_ACCENTS = 1 << 20
-    HAS_STARS = 1 << 21
-    AFTER_KATAKANA = 1 << 22
-    LASTING_DOUBTS = ADDS_ACCENTS | HAS_STARS | AFTER_KATAKANA
+    NO_OWN_LETTER = 1 << 20  # each real letter, if it has any, is a look-alike
+    FIRST_DOUBTS = FEW_LETTERS | DIGITS_INSIDE | DIGIT_LAST | NO_OWN_LETTER
+    # These five outlast a word.
+    ADDS_ACCENTS = 1 << 21
+    HAS_STARS = 1 << 22
+    AFTER_KATAKANA = 1 << 23
+    CROSSES_LOOSE_STARS = 1 << 24  # two that may be emphasis, or may be the mask of a short word
+    NO_STAR_BEFORE = 1 << 25
+    LASTING_DOUBTS = 0x1F * ADDS_ACCENTS
     # These are no doubts, but ways of writing a word.
-    REPEATED = 1 << 23  # the last letter has come more often than in the entry
-    SPACED = 1 << 24  # two letters had a gap; between words, this is said of the word before
-    STARRED = 1 << 25  # a star stood for a letter
+    REPEATED = 1 << 26  # the last letter has come more often than in the entry
+    SPACED = 1 << 27  # two letters had a gap; between words, this is said of the word before
+    STARRED = 1 << 28  # a star stood for a letter
 
 cdef enum:
     MIXED = 0  # a Spelling.sort
@@ -90,20 +92,27 @@ cdef struct Step:
     uint8_t is_same_again  # as the glyph just before
     uint8_t is_ambiguous  # it could be several letters, as `1` can
     uint8_t echoes  # it is ambiguous, and is the glyph before again, gaps aside
-    uint8_t is_in_flood  # it and the two before it are all like `1`, `|` and `!`
+    uint8_t is_in_flood  # it and the three before it are all like `1`, `|` and `!`
     uint8_t may_start  # it begins a syllable
     uint8_t after_boundary
     uint8_t after_star
     uint8_t after_blank_stars  # ones that mark no word: a bullet, a product or a mask
+    uint8_t after_loose_stars  # two that touch no spaced letter, and are not plainly blank
 
 
 # What the rule asks about the glyph after a match.
 cdef struct Sequel:
     uint8_t continues_word
     uint8_t is_letter
-    uint8_t is_star_or_digit
+    uint8_t is_star
+    uint8_t is_digit
     uint8_t is_katakana
     uint8_t spacing_goes_on
+
+
+cdef inline Sequel boundary_sequel() noexcept nogil:
+    """One that lets every match end."""
+    return Sequel(False, False, False, False, False, False)
 
 
 cdef inline void describe(Step* step, const Glyph* glyph) noexcept nogil:
@@ -225,7 +234,8 @@ cdef inline bint add_glyph(
                 return False
             doubts |= APART | UNSPACEABLE
         else:
-            doubts, word.stretch = doubts | APART | SPACED | GAP_STYLE << word.gap, 0
+            doubts |= APART | SPACED | FIRST_GAP_STYLE << word.gap - SPACES
+            word.stretch = 0
         doubts &= ~(EXCLAIMS | DIGIT_LAST | (0 if doubts & DIGIT_LAST else DIGITS_INSIDE))
         doubts |= DIGIT_LAST if step.is_digit else 0
         if not (step.echoes and last.kind == LETTER):
@@ -296,8 +306,10 @@ cdef inline bint may_end(
     cdef uint32_t styles = word.doubts & GAP_STYLES
     if sequel.continues_word and is_word_kind(node.kind) and not is_open:
         return False
-    if word.stars and sequel.is_star_or_digit:  # he*** or pi**2
+    if word.stars and (sequel.is_star or sequel.is_digit):  # he*** or pi**2
         return False
+    if word.doubts & CROSSES_LOOSE_STARS and word.doubts & NO_STAR_BEFORE and not sequel.is_star:
+        return False  # as emphasis, they would have a partner: 机**密, but not **机**密
     if word.doubts & SPACED and sequel.spacing_goes_on and not in_wildcard:
         return False
     if node.kind == UNSPACED:

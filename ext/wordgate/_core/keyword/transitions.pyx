@@ -24,7 +24,7 @@ from wordgate._core.keyword.letters cimport WILDCARD
 from wordgate._core.keyword.lexicon cimport MAY_END, NO_RANK, Node, child_of
 from wordgate._core.keyword.spelling cimport (
     DIGIT_STANDS_IN, FEW_LETTERS, MIXED, NOISE, NO_GAP, NO_LETTER, SPACED, SPACES, STARRED,
-    UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, may_end
+    UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, boundary_sequel, may_end
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -37,6 +37,7 @@ cdef enum:
     KEPT_DOUBTS = NO_LETTER | UNDER_TWO_LETTERS | DIGIT_STANDS_IN | UNSPACEABLE | SPACED | STARRED
     MOST_ATTEMPTS = 24  # in a state
     USUAL_ATTEMPTS = 4  # on average
+    PLAIN_ATTEMPTS = 3
     FEWEST_STATES = 1024
     STATES_FOR_A_NODE = 16
     MOST_STATES = 63 << 10
@@ -136,9 +137,9 @@ cdef class Transitions:
                     return state
             digest += 1
         state = self.state_count + (IDLE_IN_WORD + 1 if self.state_count % 256 == 0 else 0)
-        if state >= self.height:
-            return CANDIDATE
-        if self.spelling_count + count + MOST_ATTEMPTS > USUAL_ATTEMPTS * self.height:
+        # Half of the table is kept for plain words, so that junk cannot crowd them out.
+        cdef size_t room = self.height if are_plain(spellings, count) else self.height // 2
+        if state >= room or self.spelling_count + count + MOST_ATTEMPTS > USUAL_ATTEMPTS * room:
             return CANDIDATE
         self.slots[digest & self.slot_mask], self.state_count = state, state + 1
         self.states[state] = State(self.spelling_count, count, in_word)
@@ -180,6 +181,15 @@ cdef inline Spelling loosened(Spelling word, const Node* nodes) noexcept nogil:
     return word
 
 
+cdef inline bint are_plain(const Spelling* spellings, size_t count) noexcept nogil:
+    """Whether ordinary prose could lead to these: a word, and perhaps a stem inside it."""
+    cdef size_t index
+    for index in range(count):
+        if spellings[index].doubts & (DIGIT_STANDS_IN | SPACED | STARRED):
+            return False
+    return count <= PLAIN_ATTEMPTS
+
+
 cdef inline uint64_t order_of(const Spelling* word) noexcept nogil:
     return <uint64_t>word.node << 32 ^ word.doubts ^ word.gap << 24 ^ word.stretch << 28
 
@@ -200,9 +210,10 @@ cdef inline bint insert(Spelling* spellings, size_t count, Spelling word) noexce
 cdef inline void look_ahead(
     Outlook* outlook, const Node* nodes, const Spelling* word
 ) noexcept nogil:
-    cdef Sequel letter = Sequel(True, True, False, False, False), boundary = Sequel(0, 0, 0, 0, 0)
+    cdef Sequel boundary = boundary_sequel(), letter = boundary
     cdef uint32_t number, wildcard
     cdef const Node* node
+    letter.continues_word = letter.is_letter = True
     outlook.wanted |= <uint64_t>1 << nodes[word.node].symbol % 64
     for number in range(nodes[word.node].first_child, nodes[word.limit].first_child):
         outlook.wanted |= <uint64_t>1 << nodes[number].symbol % 64
