@@ -56,19 +56,21 @@ FRIENDLY = {
 
 # Everyday words, names and phrases that lie close to an entry of some language.
 EVERYDAY = {
-    "ar": "كسر, زبون, كتاب, خروج",
+    "ar": "كسر, زبون, كتاب, خروج, رافضي الانقلاب",
     "de": "damit, Schmuck, Heck, Kutter, Kutsche, Tischlampe, Marsch, hoeren, Muslime",
     "en": "class, assess, cocktail, Scunthorpe, shiitake, Dickens, passage, "
     "Yamashita, raccoon, therapist, trafficker, MongoDB, garden hoe, summa cum laude, strontium",
-    "es": "computadora, disputa, huso, cono",
-    "fr": "plus tard, douche, biche, transe, question",
-    "hi": "surakshit, Harshit, bich, nigah, reet, छोड़ दो",
-    "it": "bimbo, negozio, pazzo, casa",
-    "nl": "hoe, kunt, huren, nuttig, negeren, kook, douche, kans op kanker op latere leeftijd",
-    "pl": "Polak, kura",
-    "pt": "mofo, disputa, computador, pão",
-    "ru": "как, рубля, хлеба, употреблять",
-    "zh": "操作, 日本, 性别, 妈妈",
+    "es": "computadora, disputa, huso, cono, un desviado disparo",
+    "fr": "plus tard, douche, biche, transe, question, le calice de la fleur, mettre en branle, "
+    "branle-bas, le bouffon du roi",
+    "hi": "surakshit, Harshit, bich, nigah, reet, छोड़ दो, पंचरवाले, मंदबुद्धि बच्चे",
+    "it": "bimbo, negozio, pazzo, casa, stronzio, alla puttanesca, un paziente cerebroleso",
+    "nl": "hoe, kunt, huren, nuttig, negeren, kook, douche, kans op kanker op latere leeftijd, "
+    "Mongolen wonen in Mongolië, kneus de knoflook, eikels",
+    "pl": "Polak, kura, niedorozwój gospodarczy, żydostwo polskie",
+    "pt": "mofo, disputa, computador, pão, o portão arrombado, as paneleiras",
+    "ru": "как, рубля, хлеба, употреблять, сучки и ветки",
+    "zh": "操作, 日本, 性别, 妈妈, 唐氏儿",
 }
 
 
