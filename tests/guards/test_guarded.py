@@ -4,6 +4,7 @@ import asyncio
 import copy
 import inspect
 import json
+from collections import deque
 from dataclasses import dataclass
 
 import pytest
@@ -263,3 +264,40 @@ def test_mask_rewrites_the_prompt_and_the_reply(form):
     agent = Agent(form, ["oh he", "ck da", "rn"], input=guards, output=guards, mask=True)
     assert agent.run(prompt="what the heck") == "oh **** ****"
     assert agent.prompts == ["what the ****"]
+
+
+@dataclass
+class Request:
+    messages: list
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda text: deque([{"role": "user", "content": text}], maxlen=5),
+        lambda text: {text},
+        lambda text: Request([{"role": "user", "content": text}]),
+    ],
+    ids=["deque", "set", "request"],
+)
+def test_messages_in_other_containers_are_screened_beside_a_string(holding):
+    def run(model, history):
+        return history
+
+    with pytest.raises(ValidationError):
+        guarded(input=WordFilter(["heck"]))(run)("m", holding("oh heck"))
+    masked = guarded(input=WordFilter(["heck"]), mask=True)(run)("m", holding("oh heck"))
+    assert repr(masked) == repr(holding("oh ****"))
+
+
+def test_a_message_that_is_only_a_listed_id_is_blocked():
+    secret = "123e4567-e89b-12d3-a456-426614174000"
+    run = guarded(input=WordFilter([secret]))(lambda messages: "")
+    with pytest.raises(ValidationError):
+        run([{"role": "user", "content": secret}])
+
+
+def test_an_escape_hides_nothing_in_json_after_whitespace():
+    run = guarded(input=WordFilter(["heck"]))(lambda messages: "")
+    with pytest.raises(ValidationError):
+        run([{"role": "tool", "content": '\n{"a": "h\\u0065ck"}'}])
