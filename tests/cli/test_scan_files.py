@@ -115,6 +115,6 @@ def test_a_broken_pipe_is_an_error():
 
 def test_the_pre_commit_hook_fails_on_a_match():
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    arguments = [*hook["entry"].split()[2:], *hook["args"], "--word", "heck"]
-    assert scan(*arguments, write("settings.json", "// a comment\n{}")).exit_code == 0
+    arguments = [*hook["entry"].split()[2:], "--word", "heck", *hook["args"]]
+    assert scan(*arguments, write("-settings.json", "// a comment\n{}")).exit_code == 0
     assert scan(*arguments, write("a.py", "# oh heck")).exit_code == 1

@@ -63,6 +63,40 @@ def test_a_string_of_encoded_data_is_skipped():
     assert [row["field"] for row in rows("--word", data[50:54], stdin=json.dumps(record))] == ["c"]
 
 
+@pytest.mark.parametrize("entry", ["123e4567-e89b-12d3-a456-426614174000", "sk-proj-"])
+def test_a_listed_id_or_key_is_found_though_it_is_encoded_data(entry):
+    key = "sk-proj-" + base64.urlsafe_b64encode(random.Random(0).randbytes(120)).decode()
+    record = json.dumps({"id": "123e4567-e89b-12d3-a456-426614174000", "key": key})
+    assert [row["text"] for row in rows("--word", entry, stdin=record)] == [entry]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "field"),
+    [
+        ("a.csv", 'a,b\n{"x": 1},{"y": "heck"}\n{"x": 2},{}\n', "b"),
+        ("a.json", '{"rows": [{"a": 1}\n,{"a": "heck"}\n]}\n', "rows[1].a"),
+        ("a.txt", '{"a": {"b": "heck"}\n}\n', "a.b"),
+        ("a.log", 'Starting\n{"a": "heck"}\n', "a"),
+        ("a.txt", "BZh, oh heck\n", None),
+    ],
+)
+def test_a_format_is_not_mistaken_for_one_that_it_resembles(name, text, field):
+    result = scan(*HECK, "--json", write(name, text))
+    assert (result.exit_code, json.loads(result.stdout)["field"]) == (1, field)
+
+
+def test_keep_filters_lines_of_arrays_in_a_json_file():
+    assert scan(*HECK, "--keep", "clean", write("a.json", '["a"]\n["heck"]\n')).stdout == '["a"]\n'
+
+
+def test_keep_warns_when_it_drops_what_may_be_a_header():
+    result = scan(*HECK, "--keep", "clean", write("a.csv", "id,heck\n1,a\n"))
+    assert result.stdout == "1,a\n"
+    assert "--field" in result.stderr
+    result = scan(*HECK, "--keep", "clean", write("a.csv", "id,a\nheck,a\n"))
+    assert result.stderr == "1 match in 1 file\n"
+
+
 JSON_PIECES = [*'{}[]:,"a1 \\', '"a"', '"a":', "-1.5e3", "null", "\\u00e9", "\\n"]
 
 

@@ -127,12 +127,15 @@ def _format_of_name(name: str) -> str:
 def _format_of_content(text: str, declared: str) -> str:
     """`text` is the start of a file whose name says that it is `declared`."""
     lines = list(islice(_FILLED_LINE.finditer(text), _LINES_SAMPLED))
-    records = [line for line in lines if _RECORD.match(text, *line.span())]
-    if declared == "json":
-        is_jsonl = bool(records) and records[0] is lines[0] and text[lines[0].start()] == "{"
-        return "jsonl" if is_jsonl else "json"
-    # The lines inside a document may look like records too.
+    openings = "".join(text[line.start()] for line in lines)
+    are_records = [bool(_RECORD.match(text, *line.span())) for line in lines]
+    if any(are_records[:1]):
+        # In `{"rows": [{}` the first line only looks whole, as a second line of `,{}]}` shows.
+        is_continued = declared != "jsonl" and openings[1:].startswith((",", "]", "}"))
+        is_one_array = declared == "json" and openings == "["
+        return "json" if is_continued or is_one_array else "jsonl"
     if _DOCUMENT_START.match(text):
         return "json"
-    is_jsonl = bool(records) and (records[0] is lines[0] or 2 * len(records) >= len(lines))
-    return "jsonl" if is_jsonl else declared
+    # A log may open with a banner. The rows of a table or a document may look like records too.
+    is_log = declared == "text" and any(are_records) and 2 * sum(are_records) >= len(lines)
+    return "jsonl" if is_log else declared

@@ -17,10 +17,11 @@ from wordgate.cli.errors import CommandError
 STANDARD_INPUT = "-"
 READ_BYTES = 1 << 16  # stays in the processor's cache, even as four-byte characters
 _LONE_CR = re.compile(r"\r(?!\n)")
-_CONTROL = re.compile(r"[\0-\x07\x0e-\x1a\x1c-\x1f]")  # but for those that logs are full of
+_CONTROL = re.compile(r"[\0-\x07\x0e-\x1a\x1c-\x1f]")  # not tabs, line ends, backspace or escape
 _UNDECODED = re.compile(r"[\ud800-\udfff].*\n?")
 _SAMPLE_SIZE = 8192
-_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
+# How gzip, bz2, xz, zstd and parallel zstd begin.
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9]|\xfd7zXZ|\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18")
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _SIGNATURES = {
     rb"PAR1[\0-\x1f]": "a Parquet file",
@@ -105,7 +106,7 @@ def _chunks(name: str, path: str, advance: Callable[[int], object]) -> Iterator[
 
 
 def _decompressed(file: io.BufferedReader) -> io.BufferedReader:
-    if not file.peek().startswith(_COMPRESSED):
+    if not _COMPRESSED.match(file.peek()):
         return file
     from xopen import xopen  # it takes longer to import than most files to scan
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from wordgate.cli import rows
-from wordgate.cli.copies import masked
+from wordgate.cli.copies import clean_records, masked
 from wordgate.cli.errors import CommandError, counted, printable
 from wordgate.cli.formats import Screened
 from wordgate.cli.stats import Stats
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 PROGRESS_DELAY_SECONDS = 1
 ROWS_AT_ONCE = 4096  # one long line may hold a million matches
+HEADER_DROPPED = "a top row matches and is left out; to keep a header, name columns with --field"
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
 
@@ -80,6 +81,8 @@ class Report:
         if self._copy is not None:
             self._matches_in_keys += sum(hit.in_key for hit in hits)
             self._print_copy(block.mark, self._copy(screened), block.encoding)
+            if self._copy is clean_records and hits and hits[0].start < screened.header_end:
+                click.echo(f"Warning: {printable(block.name)}: {HEADER_DROPPED}", err=True)
         elif self._stats is not None:
             self._stats.add(screened)
         else:

@@ -95,7 +95,8 @@ def scan(
         )
         _screen_all(files, encoding, partial(_screen_with_guard, screener), report)
         for field in screener.missing_fields():
-            report.error(CommandError(f"--field: no JSON or CSV record has {field!r}"))
+            remedy = "a table that is piped, or not named .csv, needs --format csv"
+            report.error(CommandError(f"--field: no JSON or CSV record has {field!r}; {remedy}"))
     raise click.exceptions.Exit(report.close())
 
 

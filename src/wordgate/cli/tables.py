@@ -32,7 +32,6 @@ class Table:
 
     def read(self, blocks: Iterator[Block]) -> Iterator[Records]:
         """When each block is given, the finder holds what was found in it."""
-
         rest: Block | None = None
         for block in blocks:
             if rest is not None:

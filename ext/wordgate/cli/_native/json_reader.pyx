@@ -20,6 +20,7 @@ from wordgate.cli._native.lines cimport line_end
 cdef enum:
     MAX_DEPTH = 1000
     KEY_SHOWN = 100  # characters of a key, in a field's name
+    LONGEST_BY_CHANCE = 7  # a longer match in encoded data, such as a listed UUID, is meant
     BYTE_ORDER_MARK = 0xFEFF  # joining files leaves one at the start of a line
 
 cdef enum Next:
@@ -185,7 +186,7 @@ cdef class JsonReader:
             finder.screen(unescaped, start, JSON_ESCAPES, True)
         if len(finder.hits) == hits:
             return 0
-        if is_data(unescaped or finder.block[start:end]):
+        if is_data(unescaped or finder.block[start:end]) and are_short(finder.hits[hits:]):
             del finder.hits[hits:], finder.runs[runs:]
         elif is_key or self.names_fields:
             field = self.field() if self.names_fields else None
@@ -283,3 +284,11 @@ cdef str decoded(Finder finder, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* st
 cdef bint is_data(str value) except -1:
     header = match_data_uri(value) if value.startswith("data:") else None
     return is_encoded(value if header is None else value[header.end():])
+
+
+cdef bint are_short(list hits) except -1:
+    cdef Hit hit
+    for hit in hits:
+        if len(hit.text) > LONGEST_BY_CHANCE:
+            return False
+    return True
