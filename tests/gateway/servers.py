@@ -31,9 +31,11 @@ def wait_until(condition, seconds=30):
 class Upstream(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, handler=None, tls=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, True, do_handshake_on_connect=False)
         self.reply({})
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -55,7 +57,7 @@ class Handler(BaseHTTPRequestHandler):
         self.abandoned = threading.Event()
         try:
             super().handle()
-        except ConnectionError:  # the gateway hung up before the script had ended
+        except OSError:  # the gateway hung up before the script had ended
             self.abandoned.set()
 
     def do_POST(self):

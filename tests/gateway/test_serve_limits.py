@@ -4,7 +4,9 @@ import http.client
 import json
 import select
 import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -174,6 +176,17 @@ def test_pipelined_requests_are_each_screened_up_to_a_limit(gateway, upstream):
         statuses = [reply[:3] for reply in read_to_end(connection).split(b"HTTP/1.1 ")[1:]]
     assert statuses[:16] == [b"200", b"400"] * 8
     assert {body for _, _, body in upstream.calls} == {b"{}"}
+
+
+def test_large_pipelined_bodies_wait_their_turn_and_are_served(impatient, upstream):
+    upstream.stream([turn := threading.Event(), b"{}"], label="application/json")
+    request = head(CHAT, 500_002) + b" " * 500_000 + b"{}"
+    with impatient.connect(head() + b"{}") as connection, ThreadPoolExecutor() as pool:
+        sending = pool.submit(connection.sendall, request * 10)
+        wait_until(lambda: upstream.calls)
+        turn.set()
+        assert read_to_end(connection).count(b"HTTP/1.1 200") == 11
+        sending.result()
 
 
 def test_an_http_1_0_client_gets_no_chunks(gateway, upstream):

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -136,6 +137,17 @@ def test_sighup_while_the_config_is_first_read_is_a_reload(upstream, tmp_path):
         fifo.write("older\n")
     with gateway:
         wait_until(lambda: status_of(gateway, "secret") == 400)
+
+
+@needs_signals
+def test_started_with_sighup_ignored_it_survives_any_and_still_reloads(upstream, tmp_path):
+    ignore = partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
+    gateway = Gateway(tmp_path, CONFIG, upstream.url, preexec_fn=ignore)
+    try:
+        wait_until(lambda: gateway.process.send_signal(signal.SIGHUP) or "reloaded" in gateway.log)
+    finally:
+        with gateway:
+            assert status_of(gateway, "secret") == 400
 
 
 @needs_proc

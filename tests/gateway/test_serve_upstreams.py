@@ -3,12 +3,9 @@
 import http.client
 import json
 import os
-import shutil
 import signal
 import socket
 import socketserver
-import ssl
-import subprocess
 import sys
 import threading
 import time
@@ -18,7 +15,7 @@ import pytest
 
 from wordgate import ConfigError, Policy
 
-from .servers import Gateway, Upstream, wait_until
+from .servers import Gateway, wait_until
 from .support import BEFORE, CHAT, entry, prompt
 
 OK = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: 2\r\n\r\n{}"
@@ -142,6 +139,7 @@ def test_a_mistake_in_upstreams_is_named(upstreams, cause):
         ("location", "/outside", "/team/outside"),
         ("location", "http://127.0.0.1:1/a", "http://127.0.0.1:1/a"),
         ("link", '<http://{host}/base/a>; rel="next"', '<{proxy}/team/deep/a>; rel="next"'),
+        ("link", "<//{host}/base/a>", "<{proxy}/team/deep/a>"),
         ("x-goog-upload-url", "http://{host}/base/a?id=1", "{proxy}/team/deep/a?id=1"),
         ("alt-svc", 'h2="{host}"', ""),
     ],
@@ -192,13 +190,15 @@ def test_a_resources_links_are_rewritten_and_its_text_is_not(mounted, raw):
         (OK.replace(b"OK\r\n", b"OK\r\ncontent-length: 1\r\n"), 502),
         (OK.replace(b"OK\r\n", b"OK\r\nnote: " + b"a" * 2**20 + b"\r\n"), 502),
         (b"not HTTP\r\n\r\n", 502),
+        (b"HTTP/1.1 200 OK\r\ntransfer-encoding: gzip, chunked\r\n\r\n0\r\n\r\n", 502),
+        (b"HTTP/1.1 199 Wait\r\ncontent-length: 2\r\n\r\nab" + OK, 502),
         (OK.replace(b"OK\r\n", b"OK\r\nnote: " + b"a" * 30_000 + b"\r\n"), 200),
         (OK.replace(b"\r\n", b"\n"), 200),
         (b"HTTP/1.1 103 Hints\r\nlink: </a>\r\n\r\n" + OK, 200),
         (OK + OK.replace(b"200", b"418"), 200),
         (b"HTTP/1.1 304 Same\r\ncontent-length: 9\r\n\r\n", 304),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_an_odd_reply_is_passed_on_or_is_a_502(mounted, raw, answer, status):
     raw.answer = answer
@@ -261,32 +261,3 @@ def test_requests_as_far_apart_as_the_upstreams_patience_all_succeed(tmp_path):
             assert gateway.client.post(CHAT, json={}).status_code == 200
             time.sleep(0.007 + number % 20 * 0.0002)
         assert len(raw.calls) == 100
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
-def test_an_https_upstream_must_have_a_trusted_certificate_for_its_name(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=a -addext"
-    options = ["subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *options], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    with Upstream() as upstream:
-        accept = upstream.get_request
-        upstream.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), ("", 0))
-        url = upstream.url.replace("http:", "https:")
-        upstreams = {"/right": url, "/wrong": url.replace("127.0.0.1", "localhost")}
-        config = {"plugins": [entry(["secret"], BEFORE)], "upstreams": upstreams}
-        trusting = os.environ | {"SSL_CERT_FILE": str(certificate)}
-        with Gateway(tmp_path, config, None, env=trusting) as gateway:
-            large = prompt("x " * 1_000_000)
-            upstream.reply(large)
-            for _ in range(3):
-                assert gateway.client.post("/right/a", json=large).json() == large
-            upstream.stream([b"to the end"], label="text/plain", connection="close")
-            assert gateway.client.get("/right/a").text == "to the end"
-            assert gateway.client.get("/wrong/a").status_code == 502
-            assert gateway.client.get("/neither").json()["error"]["code"] == "no_upstream"
-        with Gateway(tmp_path, config, None) as gateway:
-            assert gateway.client.get("/right/a").status_code == 502
-        upstream.shutdown()

@@ -6,7 +6,7 @@ When there are too many connections, the one that has waited longest gives way.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from http import HTTPStatus
 from itertools import chain
 from time import monotonic
@@ -68,9 +68,11 @@ class Clients:
 class _Flow(FlowControl):
     has_backlog = False
     """Bytes have been read and not yet parsed, so no more may be read."""
+    pipeline: Sized = ()
+    """Requests that wait their turn. No budget counts their bytes, so no more may be read."""
 
     def resume_reading(self) -> None:
-        if not self.has_backlog:
+        if not (self.has_backlog or self.pipeline):
             super().resume_reading()
 
 
@@ -212,6 +214,7 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.flow = self._flow = _Flow(transport)
+        self._flow.pipeline = self.pipeline
         self.app_state = {"connection": self}
         self._wait(self._settings.header_timeout)
         self._clients.admit(self)
@@ -222,7 +225,8 @@ class Connection(HttpToolsProtocol):
         if self.exchange is not None:
             self.exchange.abandon()
         # These refer back to this object, which would keep unread bodies until a collection.
-        self.app_state, self.pipeline = {}, type(self.pipeline)()
+        self.app_state = {}
+        self.pipeline.clear()
         self.cycle = self.scope = None  # type: ignore[assignment]
 
     def resume_writing(self) -> None:
@@ -314,6 +318,7 @@ class Connection(HttpToolsProtocol):
         """Unlike uvicorn's, this sets no timer: `tick` closes idle connections."""
         if self.pipeline and not self.is_closing():
             self._start_asgi_task(*self.pipeline.pop())
+            self.flow.resume_reading()
 
     def shutdown(self) -> None:
         self._wants_keep_alive = False

@@ -16,7 +16,7 @@ from typing import cast
 
 import httptools
 
-from wordgate.gateway.http.headers import RawHeaders
+from wordgate.gateway.http.headers import Headers, RawHeaders
 from wordgate.gateway.proxy import failures
 from wordgate.gateway.proxy.failures import Failure
 from wordgate.gateway.proxy.urls import Origin
@@ -30,6 +30,10 @@ _OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, er
 
 class UpstreamConnection(asyncio.Protocol):
     """Carries one exchange at a time: `begin`, `write`, `read_head`, then `read` until `at_end`."""
+
+    _transport: asyncio.Transport
+    _tcp: asyncio.Transport | None = None
+    """Reading is paused here, below TLS, which would drop what it holds if the upstream closed."""
 
     def __init__(self, pool: "Pool") -> None:
         self.status = 0
@@ -53,6 +57,15 @@ class UpstreamConnection(asyncio.Protocol):
         self._waiter: asyncio.Future[None] | None = None
         self._waiting_since = 0.0
 
+    async def open(self, origin: Origin) -> None:
+        loop = self._pool.loop
+        await loop.create_connection(lambda: self, origin.host, origin.port)
+        if origin.scheme == "https" and self._failure is None:
+            tls = await loop.start_tls(
+                self._transport, self, _tls_context(), server_hostname=origin.host
+            )
+            self._transport = cast(asyncio.Transport, tls)
+
     def begin(self, method: str) -> None:
         self.status = self._bytes_outside_body = 0
         self._expects_body = method != "HEAD"
@@ -60,9 +73,9 @@ class UpstreamConnection(asyncio.Protocol):
 
     async def write(self, data: bytes) -> bool:
         """False once the upstream wants no more of the request."""
-        while self._is_write_paused and not self.status and self._failure is None:
+        while self._is_write_paused and self._wants_more:
             await self._wait()
-        if self.status or self._transport.is_closing():
+        if not self._wants_more or self._transport.is_closing():
             return False
         self._transport.write(data)
         return True
@@ -76,8 +89,8 @@ class UpstreamConnection(asyncio.Protocol):
             await self._wait()
         data = b"".join(self._chunks)
         self._chunks.clear()
-        if self._unread_bytes > _READ_AHEAD_BYTES and not self._transport.is_closing():
-            self._transport.resume_reading()
+        if self._unread_bytes > _READ_AHEAD_BYTES and self._tcp and not self._tcp.is_closing():
+            self._tcp.resume_reading()
         self._unread_bytes = 0
         return data
 
@@ -92,11 +105,18 @@ class UpstreamConnection(asyncio.Protocol):
 
     def close(self) -> None:
         self._pool.forget(self)
-        self._transport.abort()
+        if self._tcp is not None:
+            self._tcp.abort()
+            self._tcp = None
 
     def tick(self, now: float, timeout: float) -> None:
         if self._waiter is not None and now - self._waiting_since > timeout:
             self._fail(failures.upstream_timed_out("--timeout"))
+
+    @property
+    def _wants_more(self) -> bool:
+        """An upstream may begin a successful reply before it has read the request."""
+        return self.status < 300 and not self._is_complete and self._failure is None
 
     async def _wait(self) -> None:
         if self._failure is not None:
@@ -118,10 +138,15 @@ class UpstreamConnection(asyncio.Protocol):
             self.close()
             self._wake()
 
+    def _end(self) -> None:
+        if self.status and self.ends_by_closing and self._failure is None:
+            self._is_complete = True
+        self._fail(failures.upstream_failed("it hung up"))
+
     # The event loop's calls
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
+        self._transport = self._tcp = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
         self.has_answered = True
@@ -135,16 +160,14 @@ class UpstreamConnection(asyncio.Protocol):
         self._wake()
 
     def eof_received(self) -> None:
-        if self.status and self.ends_by_closing and self._failure is None:
-            self._is_complete = True
         self.closed_before_request = not self.has_answered and _is_undelivered(self._transport)
-        self._fail(failures.upstream_failed("it hung up"))
+        self._end()
 
     def connection_lost(self, error: Exception | None) -> None:
         if error is not None:
-            self._fail(failures.upstream_failed(type(error).__name__))
-        elif self._failure is None:
-            self.eof_received()  # uvloop does not call it when TLS ends with no closing message
+            self._fail(_failure_of(error))
+        else:
+            self._end()  # uvloop skips `eof_received` when TLS ends with no closing message
         del self._parser  # it refers back to this object
 
     def pause_writing(self) -> None:
@@ -171,20 +194,27 @@ class UpstreamConnection(asyncio.Protocol):
             raise ValueError("a status that cannot be passed on")
         if status < 200:
             return
-        self.status, self._bytes_outside_body = status, 0
         named = dict(self.headers)
-        is_chunked = named.get(b"transfer-encoding", b"").lower().endswith(b"chunked")
-        self.ends_by_closing = not is_chunked and b"content-length" not in named
+        coding, length = named.get(b"transfer-encoding"), named.get(b"content-length")
+        if coding and Headers(self.headers).get(b"transfer-encoding") != "chunked":
+            raise ValueError("a coding that was not asked for, and whose label would be dropped")
+        self.status, self._bytes_outside_body = status, 0
+        # If such a body came after all, it would be taken for the next request's reply.
+        if status in (204, 304) and (coding or length not in (None, b"0")):
+            self._expects_body = False
+        self.ends_by_closing = self._expects_body and not coding and length is None
         self._is_complete = not self._expects_body
 
     def on_body(self, chunk: bytes) -> None:
+        if not self.status:
+            raise ValueError("an interim reply with a body")
         if self._is_complete:
             return
         self._chunks.append(chunk)
         self._bytes_outside_body = 0
         self._unread_bytes += len(chunk)
-        if self._unread_bytes > _READ_AHEAD_BYTES:
-            self._transport.pause_reading()
+        if self._unread_bytes > _READ_AHEAD_BYTES and self._tcp is not None:
+            self._tcp.pause_reading()
 
     def on_message_complete(self) -> None:
         if self.status:
@@ -202,6 +232,15 @@ def _is_undelivered(transport: asyncio.Transport) -> bool:
             descriptor = transport.get_extra_info("socket").fileno()
             return any(fcntl.ioctl(descriptor, termios.TIOCOUTQ, bytes(4)))
     return False
+
+
+def _failure_of(error: Exception) -> Failure:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return failures.upstream_failed(f"its certificate: {error.verify_message}")
+    if isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES:
+        name = errno.errorcode[error.errno]
+        return failures.overloaded(f"the system has no socket to spare ({name})")
+    return failures.upstream_failed(type(error).__name__)
 
 
 @cache
@@ -236,18 +275,20 @@ class Pool:
         return None
 
     async def connect(self) -> UpstreamConnection:
-        scheme, host, port = self._origin
-        tls = _tls_context() if scheme == "https" else None
-        opening = self.loop.create_connection(lambda: UpstreamConnection(self), host, port, ssl=tls)
+        connection = UpstreamConnection(self)
+        opening = self.loop.create_task(connection.open(self._origin))
         try:
-            _, connection = await asyncio.wait_for(opening, min(_CONNECT_SECONDS, self._timeout))
-        except asyncio.TimeoutError:
-            raise failures.upstream_timed_out("while connecting") from None
-        except OSError as error:
-            if error.errno in _OUT_OF_RESOURCES:
-                detail = f"the system has no socket to spare ({errno.errorcode[error.errno]})"
-                raise failures.overloaded(detail) from None
-            raise failures.upstream_failed(type(error).__name__) from None
+            # Before Python 3.12, `wait_for` ignores a cancellation that comes as its task ends.
+            await asyncio.wait([opening], timeout=min(_CONNECT_SECONDS, self._timeout))
+            if not opening.done():
+                raise failures.upstream_timed_out("while connecting")
+            opening.result()
+        except BaseException as error:
+            opening.cancel()
+            connection.close()
+            if isinstance(error, OSError):
+                raise _failure_of(error) from None
+            raise
         self._open.add(connection)
         return connection
 

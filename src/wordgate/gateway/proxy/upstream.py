@@ -19,6 +19,7 @@ MAX_SPOOLED_BYTES_IN_ALL = 4 * 2**30
 _MAX_REWRITTEN_BYTES = 2 * 2**20
 _LONGEST_END_MARK = 64
 _REPEATABLE_METHODS = ("GET", "HEAD", "OPTIONS")
+_BODY_METHODS = ("POST", "PUT", "PATCH")
 _HOP_BY_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer"
     b" transfer-encoding upgrade".split()
@@ -80,20 +81,20 @@ class Forwarder:
             pool = self._pools[upstream.origin] = Pool(upstream.origin, self._timeout)
         head = _request_head(scope, upstream, body.length)
         connection = pool.take_idle() or await pool.connect()
-        is_sent = False
+        is_read = False
         try:
             try:
-                is_sent = await _ask(connection, scope["method"], head, body)
+                is_read = await _ask(connection, scope["method"], head, body)
             except Failure as failure:
                 if not _may_resend(connection, failure, scope["method"], body):
                     raise
                 connection = await pool.connect()
-                is_sent = await _ask(connection, scope["method"], head, body)
+                is_read = await _ask(connection, scope["method"], head, body)
             body.start = b""
             exchange.hold_nothing()
             await _relay(scope, connection, exchange, send)
         finally:
-            if is_sent:
+            if is_read:
                 pool.release(connection)
             else:
                 connection.close()
@@ -129,7 +130,6 @@ class _Body:
             await self.read_start()
         while self.file is not None and (piece := self.file.read(SLICE_BYTES)):
             yield piece
-            await asyncio.sleep(0)  # an upstream that keeps up would never make this wait
 
 
 def _request_head(scope: Scope, upstream: Upstream, length: int) -> bytes:
@@ -139,14 +139,16 @@ def _request_head(scope: Scope, upstream: Upstream, length: int) -> bytes:
     headers = _end_to_end(scope["headers"], _NOT_FOR_UPSTREAM)
     if BATCH_PATH.fullmatch(scope["raw_path"]):  # its reply must be read, to rewrite the links
         headers = [*Headers(headers).without(b"accept-encoding"), (b"accept-encoding", b"identity")]
-    if length or method in (b"POST", b"PUT", b"PATCH"):
+    if scope["method"] in _BODY_METHODS:
         headers.append((b"content-length", b"%d" % length))
+    elif length:  # a server that ignores such a body must not go on to run it as a request
+        headers += [(b"content-length", b"%d" % length), (b"connection", b"close")]
     start = b"%s %s HTTP/1.1\r\nhost: %s" % (method, target, upstream.authority)
     return b"\r\n".join([start, *map(b": ".join, headers), b"\r\n"])
 
 
 async def _ask(connection: UpstreamConnection, method: str, head: bytes, body: _Body) -> bool:
-    """Send a request and await its reply's head. False if that came before all was sent."""
+    """Send a request and await its reply's head. False if not all of it may have been read."""
     connection.begin(method)
     if body.is_kept:
         is_sent = await connection.write(head + body.start)
@@ -154,8 +156,10 @@ async def _ask(connection: UpstreamConnection, method: str, head: bytes, body: _
         async for piece in body.pieces():
             if not (is_sent := await connection.write(piece)):
                 break
+            await asyncio.sleep(0)  # an upstream that keeps up would never make this wait
     await connection.read_head()
-    return is_sent
+    # An upstream that left a body unread takes it for another request, and answers that too.
+    return is_sent and (not body.length or (method in _BODY_METHODS and connection.status < 300))
 
 
 def _may_resend(connection: UpstreamConnection, failure: Failure, method: str, body: _Body) -> bool:
@@ -231,7 +235,6 @@ def _end_to_await(reply: UpstreamConnection, exchange: Exchange) -> re.Pattern[b
 
 
 def _end_to_end(headers: RawHeaders, unwanted: frozenset[bytes]) -> RawHeaders:
-    for name, value in headers:
-        if name == b"connection":
-            unwanted = unwanted.union(map(bytes.strip, value.lower().split(b",")))
+    if named := [value for name, value in headers if name == b"connection"]:
+        unwanted = unwanted.union(map(bytes.strip, b",".join(named).lower().split(b",")))
     return [header for header in headers if header[0] not in unwanted]

@@ -12,7 +12,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _REDIRECTS = (b"location", b"content-location")
 # A browser compares these with its own origin, and follows none of them.
 _ABOUT_ORIGINS = (b"access-control-", b"content-security-policy")
-_URL = re.compile(r"https?://[^\s<>\"',;]+", re.IGNORECASE)
+_URL = re.compile(r"(?:https?:|(?<![\w:/]))//[^\s<>\"',;]+", re.IGNORECASE)
 _LINK_KEY = re.compile(r"(\w*_)?(url|href)|\w+Url|next|previous")
 _AUTHORITY = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
 BATCH_PATH = re.compile(rb"(.*/messages/batches)(/[^/]*(/cancel)?)?/?")
