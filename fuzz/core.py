@@ -29,8 +29,7 @@ PIECES = [
     *("zy " * 40, "я" * 61, "文" * 61),
 ]
 assert len(PIECES) <= FIRST_ENTRY
-# The reference is slow, and tries every way to lay a keyword's punctuation over a text's.
-LONGEST_ENTRY, LONGEST_KEYWORD, LONGEST_TEXT = 40, 9, 10_000
+LONGEST_ENTRY, LONGEST_TEXT = 40, 10_000  # the reference is slow
 SEEDS = [
     bytes([kind, 0, 3]) + SEPARATOR.join([b"heck", b"a b", b"x\x8f", b"Oh, \xee! \xf7 \xf0."])
     for kind in range(16)
@@ -116,8 +115,7 @@ def compare(guard, oracle, text, step):
 def check(data):
     options, choice, step = data[:3].ljust(3, b"\0")
     *words, body = data[3:].split(SEPARATOR)
-    longest = LONGEST_KEYWORD if options % 4 == 2 else LONGEST_ENTRY
-    entries = tuple(decode(word)[:longest] for word in words)
+    entries = tuple(decode(word)[:LONGEST_ENTRY] for word in words)
     text = decode(body, entries)[:LONGEST_TEXT]
     with contextlib.suppress(wordgate.ConfigError):
         guard, oracle = guard_and_oracle(options, choice, entries)

@@ -9,7 +9,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from wordgate._core.keyword.glyphs cimport LETTER, UNSPACED, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
-from wordgate._core.keyword.lexicon cimport MAY_END, ROOT, Node, bit_of, child_of
+from wordgate._core.keyword.lexicon cimport DOUBLES, MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
     CROSSES_LOOSE_STARS, FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
     UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_repeat,
@@ -109,14 +109,28 @@ cdef inline void take(Successors* successors, const Attempt* attempt) noexcept n
 cdef inline void take_after_stars(
     Successors* successors, const Attempt* attempt, Reading reading
 ) noexcept nogil:
+    """There may be hundreds of nodes, so those that the rule cannot tell apart share its answer."""
     cdef const Node* nodes = successors.nodes
     cdef uint32_t node, child
     cdef uint64_t bit = bit_of(reading.symbol)
+    cdef Spelling word
+    cdef bint is_asked = False, survives = False
     for node in range(attempt.spelling.node, attempt.spelling.limit):
-        if nodes[node].onward & bit and nodes[node].last_letters >= attempt.spelling.stars:
-            child = child_of(nodes, node, reading.symbol)
-            if child:
-                read_as(successors, attempt, node, child, reading)
+        if not nodes[node].onward & bit or nodes[node].last_letters < attempt.spelling.stars:
+            continue
+        child = child_of(nodes, node, reading.symbol)
+        if child == ROOT:
+            continue
+        if nodes[child].flags & DOUBLES:
+            read_as(successors, attempt, node, child, reading)
+            continue
+        if not is_asked:
+            word, is_asked = attempt.spelling, True
+            survives = add_glyph(&word, &nodes[node], &nodes[child], successors.step, reading)
+        if survives:
+            word.node, word.limit = child, child + 1
+            successors.attempts.may_end |= nodes[child].flags & MAY_END
+            append(successors.attempts, Attempt(word, attempt.place, -1))
 
 
 cdef inline void read_as(
@@ -138,12 +152,14 @@ cdef inline void skip(Successors* successors, const Attempt* attempt) noexcept n
     cdef uint32_t node = word.node
     if step.is_star and successors.disguises and add_star(&word, nodes):
         successors.attempts.may_end = True
-        keep(successors, &word, attempt.place)
+        append(successors.attempts, Attempt(word, attempt.place, -1))
+    if attempt.spelling.stars and step.is_star:
+        return
     word = attempt.spelling
     if pass_over(&word, &nodes[node], step, successors.disguises):
         keep(successors, &word, attempt.place)
     word = attempt.spelling
-    if word.gap != NO_GAP or word.stars and step.is_star:
+    if word.gap != NO_GAP:
         return
     if successors.disguises and not word.doubts & STARRED and is_noise(&nodes[node], step):
         word.gap = NOISE
@@ -169,21 +185,27 @@ cdef inline void keep(
 ) noexcept nogil:
     cdef Attempts* attempts = successors.attempts
     cdef uint32_t bucket = word.node % BUCKETS
-    cdef int32_t first = -1, index
+    cdef int32_t first = successors.buckets[bucket] if successors.buckets_used >> bucket & 1 else -1
+    cdef int32_t index = first
     cdef const Attempt* earlier
     # Each star leads deeper into the trie, so attempts with stars soon end, and need no merging.
-    if not word.doubts & STARRED:
-        index = first = successors.buckets[bucket] if successors.buckets_used >> bucket & 1 else -1
-        while index >= 0:
-            earlier = attempt_at(attempts, index)
-            if earlier.spelling.node == word.node and subsumes(&earlier.spelling, word):
-                return
-            index = earlier.next_in_bucket
+    if word.doubts & STARRED:
+        append(attempts, Attempt(word[0], place, -1))
+        return
+    while index >= 0:
+        earlier = attempt_at(attempts, index)
+        if earlier.spelling.node == word.node and subsumes(&earlier.spelling, word):
+            return
+        index = earlier.next_in_bucket
+    if append(attempts, Attempt(word[0], place, first)):
+        successors.buckets[bucket] = attempts.alive.count - 1
+        successors.buckets_used |= <uint64_t>1 << bucket
+
+
+cdef inline bint append(Attempts* attempts, Attempt attempt) noexcept nogil:
     if not make_room(&attempts.alive, attempts.alive.count + 1, sizeof(Attempt)):
         attempts.out_of_memory = True
-        return
-    if not word.doubts & STARRED:
-        successors.buckets[bucket] = attempts.alive.count
-        successors.buckets_used |= <uint64_t>1 << bucket
-    attempt_at(attempts, attempts.alive.count)[0] = Attempt(word[0], place, first)
+        return False
+    attempt_at(attempts, attempts.alive.count)[0] = attempt
     attempts.alive.count += 1
+    return True
