@@ -270,15 +270,20 @@ cdef str decoded(Finder finder, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* st
     if index == end or char_at(&finder.text, index) != c'"':
         return None
     stop[0] = index
-    cdef str written = finder.block[start - 1:index + 1]
     try:
-        return from_json(written.encode(), cache_mode=False)
+        return from_json(utf8_of(finder, start - 1, index + 1), cache_mode=False)
     except ValueError:
         pass
     try:
-        return loads(written)  # it is slower, but takes a lone surrogate
+        return loads(finder.block[start - 1:index + 1])  # slower, but takes a lone surrogate
     except ValueError:
         return None
+
+
+cdef inline bytes utf8_of(Finder finder, Py_ssize_t start, Py_ssize_t end):
+    if finder.text.is_ascii:
+        return (<const char*>finder.text.data)[start:end]
+    return finder.block[start:end].encode()
 
 
 cdef bint is_data(str value) except -1:
