@@ -63,7 +63,7 @@ def test_a_broken_line_is_an_error_and_the_rest_is_replayed(replay, mode):
 def test_a_policy_that_would_screen_nothing_is_an_error(replay, entry):
     result = replay([chat("secret")], **entry)
     assert result.exit_code == 2
-    assert "no entry screens requests to /v1/chat/completions" in result.stderr
+    assert "no rule screens requests to /v1/chat/completions" in result.stderr
 
 
 def test_a_mistake_in_the_config_is_named(replay):

@@ -27,6 +27,25 @@ def policy_of(*words, name="word-filter", stages=(BEFORE, AFTER), mode="block", 
     return Policy.from_dict({"plugins": plugins, **top})
 
 
+def masking(*words, name="word-filter", replacement=None, **keys):
+    keys |= {} if replacement is None else {"replacement": replacement}
+    return Policy.from_dict({"plugins": [entry(words, [BEFORE, AFTER], name, mode="mask", **keys)]})
+
+
+def random_text(rng, words):
+    """Dense with `words`, their beginnings and their ends."""
+    pieces = [*words, *(word[:2] for word in words), *(word[2:] for word in words)]
+    pieces += [" ", " ", " ", " ", "\n", ".", "é", "so", "HECK"]
+    return "a" + "".join(rng.choices(pieces, k=rng.randint(0, 12)))
+
+
+def cut(rng, whole, longest=5):
+    pieces, start = [], 0
+    while start < len(whole):
+        pieces.append(whole[start : (start := start + rng.randint(1, longest))])
+    return pieces
+
+
 def prompt(content, role="user"):
     return {"model": "m", "messages": [{"role": role, "content": content}]}
 

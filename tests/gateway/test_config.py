@@ -136,7 +136,7 @@ def test_environment_variables(save, monkeypatch):
         (PLAIN.replace("    config", "config"), ["config", "belongs to a rule"]),
         (PLAIN.replace("    config", "\u00a0" * 4 + "config"), ["config", "plain spaces"]),
         (PLAIN + "    type: logging", ["type", "guardrail"]),
-        (PLAIN + "    mode: warn", ["mode", "block, monitor"]),
+        (PLAIN + "    mode: warn", ["mode", "block, mask, monitor"]),
         (PLAIN + "    enabled: maybe", ["enabled", "true or false"]),
         (PLAIN + "    paths: []", ["paths", "no path"]),
         (PLAIN + "    paths: [v1/*]", ["paths", "start it with /"]),

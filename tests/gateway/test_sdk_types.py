@@ -154,7 +154,7 @@ def blocks(form, path, body, word):
     if form != "event" or path in (CHAT, COMPLETIONS):
         body = SIGNATURES[form != "request"] | body
     if form == "event":
-        return screen(policy, [event(body)], path)[1] is not None
+        return screen(policy, [event(body)], path) != (event(body), None)
     return (policy.check_request if form == "request" else policy.check_response)(
         body, path
     ) is not None

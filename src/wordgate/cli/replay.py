@@ -14,7 +14,7 @@ class Replay:
         self._policy = Policy.load(config, lenient=lenient)
         self._path = path
         if not self._policy.checkpoints(path).request.rules:
-            raise CommandError(f"{config}: no entry screens requests to {path}")
+            raise CommandError(f"{config}: no rule screens requests to {path}")
 
     def __call__(self, file: str, blocks: Iterator[Block], report: Report) -> None:
         for block in blocks:

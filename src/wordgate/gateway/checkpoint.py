@@ -5,14 +5,17 @@ from functools import cached_property
 
 from wordgate.gateway import rejection
 from wordgate.gateway._native.body_walk import BodyWalker
-from wordgate.gateway._native.probe import Probe
+from wordgate.gateway._native.probe import Hit, Probe
 from wordgate.gateway._native.shape import Shape
+from wordgate.gateway._native.slot import Page
 from wordgate.gateway.errors import ForeignObject, Unreadable
 from wordgate.gateway.judge import Judge, Observer
-from wordgate.gateway.multipart import find_boundary, read_form, split_file
+from wordgate.gateway.multipart import Form, find_boundary, read_form, split_file, write_form
 from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.rewriting import dump_json, rewrite
 from wordgate.gateway.routes import FORM_FILES, Route
+from wordgate.gateway.routes.rewritable import is_fixed
 from wordgate.gateway.rules import Rule
 from wordgate.gateway.verdict import Verdict
 
@@ -38,16 +41,25 @@ class Checkpoint:
         return any(rule.blocking for rule in self.rules)
 
     @cached_property
+    def masks(self) -> bool:
+        return any(rule.masks for rule in self.rules)
+
+    @cached_property
     def probes(self) -> tuple[Probe, ...]:
-        """What a walker needs of each rule, in the rules' order."""
-        return tuple(map(_probe, self.rules))
+        """What a walker needs of each rule, in the rules' order. A rule that masks blocks here."""
+        return tuple(_probe(rule, masks=False) for rule in self.rules)
+
+    @cached_property
+    def masking_probes(self) -> tuple[Probe, ...]:
+        return tuple(_probe(rule, masks=rule.masks) for rule in self.rules)
 
     def new_judge(self) -> Judge:
         return Judge(self.rules, self.route.errors, self.observer)
 
-    def inspect(self, body: object, shape: Shape) -> Verdict | None:
+    def inspect(self, body: object, shape: Shape, rewrites: bool = False) -> Verdict | None:
         """Judge a body given as bytes or as parsed JSON. None if there is nothing to report.
 
+        Only a caller that `rewrites`, by sending the verdict's body on, gets anything masked.
         Building a Verdict for a clean body would add a third to the cost of a short request.
         """
         value = bytes(body) if isinstance(body, _BUFFERS) else body
@@ -58,16 +70,27 @@ class Checkpoint:
         walker = BodyWalker(self.probes, self.skip_fields, self.is_request)
         try:
             if not isinstance(value, bytes):
-                walker.walk(value, shape)
+                content = value
             elif value[0] in b"-\r" and self.is_request and (boundary := find_boundary(value)):
-                self._walk_form(walker, value, boundary)
+                content = read_form(value, boundary)
             else:
-                walker.walk(parse_json(value, self.max_values), shape)
+                content = parse_json(value, self.max_values)
+            if type(content) is Form:
+                self._walk_form(walker, content, None)
+            else:
+                walker.walk(content, shape)
+            if not walker.hits:
+                return None
+            result = body
+            # Finding all that a mask covers costs more, so it waits until there is a match.
+            if rewrites and any(map(self._may_be_masked, walker.hits)):
+                walker = BodyWalker(self.masking_probes, self.skip_fields, self.is_request)
+                result = self._mask(walker, body, content, shape)
         except ForeignObject as error:
             raise TypeError(str(error)) from None
         except Exception as error:
-            return self._judge(body, walker, error)
-        return self._judge(body, walker, None) if walker.hits else None
+            return self._judge(body, body, walker, error)
+        return self._judge(body, result, walker, None)
 
     def refuse(self, error: Exception) -> Rejection | None:
         """Fail closed, if any rule blocks, on content that could not be screened."""
@@ -79,20 +102,36 @@ class Checkpoint:
         """For a body that is known to pass the limit before all of it has arrived."""
         return self._judge_oversize(None).rejection
 
-    def _walk_form(self, walker: BodyWalker, body: bytes, boundary: bytes) -> None:
-        form = read_form(body, boundary)
-        walker.walk(form.fields, self.route.request)
+    def _may_be_masked(self, hit: Hit) -> bool:
+        return self.rules[hit.probe_number].masks or "top_logprobs" in hit.location
+
+    def _mask(self, walker: BodyWalker, body: object, content: object, shape: Shape) -> object:
+        if isinstance(content, Form):
+            page = self._walk_form(walker, content, body)
+            return body if page is None else write_form(content, rewrite(page))
+        walker.walk(content, shape, body)
+        if walker.page is None or (masked := rewrite(walker.page)) is content:
+            return body
+        return masked if content is body else dump_json(masked)
+
+    def _walk_form(self, walker: BodyWalker, form: Form, source: object) -> Page | None:
+        """Return the page of the fields. The files are never rewritten."""
+        walker.walk(form.fields, self.route.request, source)
+        page = walker.page
         walker.walk({"filename": form.filenames}, FORM_FILES)
         for text in form.texts:
             for piece in split_file(text, self.max_values):
                 walker.walk({"file": piece}, FORM_FILES)
+        return page
 
-    def _judge(self, body: object, walker: BodyWalker, error: Exception | None) -> Verdict:
+    def _judge(
+        self, body: object, result: object, walker: BodyWalker, error: Exception | None
+    ) -> Verdict:
         judge = self.new_judge()
-        judge.weigh(walker.hits)
+        judge.weigh(walker.hits, is_doomed=error is not None)
         if error is not None:
             judge.refuse(error)
-        return Verdict(judge.rejection, body, tuple(judge.findings))
+        return Verdict(judge.rejection, body if judge.rejection else result, tuple(judge.findings))
 
     def _judge_oversize(self, body: object) -> Verdict:
         judge = self.new_judge()
@@ -103,12 +142,16 @@ class Checkpoint:
         return Verdict(judge.rejection, body, tuple(judge.findings))
 
 
-def _probe(rule: Rule) -> Probe:
+def _probe(rule: Rule, *, masks: bool) -> Probe:
     guard = rule.guard
     return Probe(
         guard,
         blocking=rule.blocking,
-        surveys=not (rule.blocking or guard._judges_tone),
+        surveys=masks or not (rule.blocking or guard._judges_tone),
         judges_tone=guard._judges_tone,
         splits_tokens=guard._splits_tokens,
+        masks=masks,
+        replacement=rule.replacement,
+        is_fixed=is_fixed,
+        scope=rule.scope,
     )

@@ -4,13 +4,16 @@ An event is opaque: the bytes of a server-sent event, or a framework's own objec
 screened is its payload, the JSON value that it carries. Events leave whole and in order.
 """
 
+from collections.abc import Callable
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from wordgate.gateway._native.event_walk import EventWalker
 from wordgate.gateway._native.shape import Reading, Shape
+from wordgate.gateway._native.slot import Page
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.rewriting import rewrite
 from wordgate.gateway.routes.unknown import GUESS
 from wordgate.gateway.verdict import Finding
 
@@ -24,18 +27,35 @@ class _Rejected(Exception):
     """Unwinds to the caller of `_stop` once `rejection` is set."""
 
 
+class Rewriter(Generic[Event]):
+    """Turns an event and its page into the event that leaves."""
+
+    def __init__(self, write: Callable[[Event, Any, Page], Event]) -> None:
+        self.write = write
+        self.has_changed = False
+
+    def __call__(self, event: Event, page: Page) -> Event:
+        payload = rewrite(page, after_masking=self.has_changed)
+        if payload is page.root:
+            return event
+        self.has_changed = True
+        return self.write(event, payload, page)
+
+
 class Gate(Generic[Event]):
     """What all screens of a stream share. Once `rejection` is set, no further event leaves.
 
     A subclass walks each event's payload and then calls `_end_event`. It passes whatever either
-    raises to `_stop`, and hands on the events that collect in `_safe`.
+    raises to `_stop`, and hands on the events that collect in `_safe`. With no `rewriter`, a rule
+    that masks blocks.
     """
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, rewriter: Rewriter[Event] | None) -> None:
         self.rejection: Rejection | None = None
         self._route = checkpoint.route
         self._judge = checkpoint.new_judge()
-        self._walker = EventWalker(checkpoint.probes, checkpoint.skip_fields, checkpoint.limit)
+        probes = checkpoint.probes if rewriter is None else checkpoint.masking_probes
+        self._walker = EventWalker(probes, checkpoint.skip_fields, checkpoint.limit, rewriter)
         self._blocking = checkpoint.blocking
         self._reading = bool(checkpoint.rules)
         self._safe: list[Event] = []
@@ -74,22 +94,34 @@ class Gate(Generic[Event]):
 
     def _stop(self, error: Exception) -> None:
         self._reading = False
-        self._judge.weigh(self._walker.hits)
+        self._judge.weigh(self._walker.hits, is_doomed=True)
         self._judge.refuse(error)
         self.rejection = self._judge.rejection
 
 
 class EventGate(Gate[Event]):
-    """For a stream that a framework has already parsed into objects."""
+    """For a stream that a framework has already parsed into objects.
+
+    An event that a mask changes leaves as `rewrite(event, its new payload)`. With no `rewrite`,
+    what would have been masked is refused.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, rewrite: Callable[[Event, Any], Event] | None = None
+    ) -> None:
+        if rewrite is None:
+            super().__init__(checkpoint, None)
+        else:
+            super().__init__(checkpoint, Rewriter(lambda event, new, _: rewrite(event, new)))
 
     def feed(self, event: Event, payload: object = None) -> list[Event]:
         """The events that are now safe. One with no payload only keeps its place in the queue."""
         if self._reading:
             try:
                 if isinstance(payload, (dict, list)) or hasattr(payload, "model_dump"):
-                    self._walker.walk(payload, self._route.event)
+                    self._walker.walk(payload, self._route.event, payload)
                 elif payload is not None:
-                    self._walker.walk(str(payload), PLAIN_EVENT)
+                    self._walker.walk(str(payload), PLAIN_EVENT, payload)
                 self._end_event(event, self._walker.walked_size)
             except Exception as error:
                 self._stop(error)

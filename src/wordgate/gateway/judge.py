@@ -29,18 +29,23 @@ class Judge:
         self._observer = observer
         self._observed: set[tuple[Rule, Action]] = set()
 
-    def weigh(self, hits: list[Hit]) -> None:
-        """Take `hits` out of their list. Of the rules that block, only the first is reported."""
+    def weigh(self, hits: list[Hit], *, is_doomed: bool = False) -> None:
+        """Take `hits` out of their list. Of the rules that block, only the first is reported.
+
+        Nothing counts as masked in text that is refused, now or (if it `is_doomed`) next.
+        """
+        is_doomed |= any(self._rules[h.probe_number].blocking and not h.is_masked for h in hits)
         for hit in sorted(hits, key=attrgetter("probe_number")):
             rule = self._rules[hit.probe_number]
-            if rule.blocking and self.rejection is not None:
+            if (rule.blocking and self.rejection is not None) or (hit.is_masked and is_doomed):
                 continue
             if hit.failure is not None:
                 self._add_failure(rule, hit.location, hit.failure)
                 continue
             action: Action = "blocked" if rule.blocking else "monitored"
+            action = "masked" if hit.is_masked else action
             category = getattr(hit.entry, "category", None)
-            finding = Finding(rule.plugin, hit.entry, hit.location, action, category, hit.objection)
+            finding = Finding(rule.id, hit.entry, hit.location, action, category, hit.objection)
             self._add(rule, finding, rejection.blocked(self._form, rule))
         hits.clear()
 
@@ -58,18 +63,18 @@ class Judge:
             refusal = rejection.blocked(self._form, rule, unreadable=True)
         # The copy has no traceback, whose frames would keep the body alive.
         cause = type(error)(str(error))
-        self._add(rule, Finding(rule.plugin, None, None, "unreadable", cause=cause), refusal)
+        self._add(rule, Finding(rule.id, None, None, "unreadable", cause=cause), refusal)
 
     def _add_failure(self, rule: Rule, location: str | None, error: Exception) -> None:
         # An exception's message may quote the user's text; its type and its frames do not.
         frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
         cause = ScreeningFailed(f"screening raised {type(error).__name__}\n{frames}")
-        finding = Finding(rule.plugin, None, location, "error", cause=cause)
+        finding = Finding(rule.id, None, location, "error", cause=cause)
         self._add(rule, finding, rejection.guard_failed(self._form))
 
     def _add(self, rule: Rule, finding: Finding, refusal: Rejection) -> None:
         self.findings.append(finding)
-        if rule.blocking:
+        if rule.blocking and finding.action != "masked":
             self.rejection = refusal
         _log(rule, finding)
         if self._observer is not None and (rule, finding.action) not in self._observed:
@@ -86,6 +91,6 @@ def _log(rule: Rule, finding: Finding) -> None:
         outcome = "refused" if rule.blocking else "could not read"
         logger.info("%s: %s %s: %s", finding.rule, outcome, subject, finding.cause, extra=details)
     else:
-        outcome = "blocked" if rule.blocking else "would have blocked"
+        outcome = finding.action if rule.blocking else "would have blocked"
         details |= {"matched_word": finding.entry, "location": finding.location}
-        logger.info(f"{finding.rule}: {outcome} {subject}", extra=details)
+        logger.info("%s: %s %s", finding.rule, outcome, subject, extra=details)

@@ -20,15 +20,20 @@ _FIRST_LINE = re.compile(rb"(?:\r\n){0,4}--([^\r\n]{1,200})\r\n")
 _SLICE = 1 << 16
 _MAX_PARTS = 1000
 _AS_WRITTEN = (b"", b"7bit", b"8bit", b"binary")
+_PART_HEADERS = (b"content-disposition", b"content-type")
 _BROKEN = "the body is a broken multipart form"
 
 
 @dataclass
 class Form:
+    boundary: bytes
     fields: dict[str, list[str]] = field(default_factory=dict)
     filenames: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     """Of the files that are not media."""
+    parts: list[tuple[dict[bytes, bytes], bytes]] = field(default_factory=list)
+    positions: dict[str, list[int]] = field(default_factory=dict)
+    """Of each field's values among the `parts`."""
 
 
 def find_boundary(body: bytes | bytearray) -> bytes | None:
@@ -38,8 +43,8 @@ def find_boundary(body: bytes | bytearray) -> bytes | None:
 
 
 def read_form(body: bytes, boundary: bytes) -> Form:
-    form = Form()
-    for headers, content in _Parts().read(body, boundary):
+    form = Form(boundary, parts=_Parts().read(body, boundary))
+    for position, (headers, content) in enumerate(form.parts):
         _, options = parse_options_header(headers.get(b"content-disposition"))
         if b"name" not in options:
             raise Unreadable(_BROKEN)
@@ -54,7 +59,26 @@ def read_form(body: bytes, boundary: bytes) -> Form:
             name = options[b"name"].decode(errors="replace").removesuffix("[]")
             text = file_text(content, f"text/plain;{label}")
             form.fields.setdefault(name, []).append(text or content.decode(errors="replace"))
+            form.positions.setdefault(name, []).append(position)
     return form
+
+
+def write_form(form: Form, fields: dict[str, list[str]]) -> bytes:
+    """The form with other texts in its fields."""
+    parts, boundary = list(form.parts), form.boundary
+    for name, positions in form.positions.items():
+        for position, old, new in zip(positions, form.fields[name], fields[name], strict=True):
+            if new != old:
+                headers, content = parts[position]
+                if old.encode() != content or b"--" + boundary in new.encode():
+                    raise Unreadable("a field of the form cannot be masked")
+                kept = {key: value for key, value in headers.items() if key in _PART_HEADERS}
+                parts[position] = kept, new.encode()
+    lines = []
+    for headers, content in parts:
+        head = [b"%s: %s" % (name.title(), value) for name, value in headers.items()]
+        lines += [b"--" + boundary, *head, b"", content]
+    return b"\r\n".join([*lines, b"--%s--" % boundary, b""])
 
 
 def split_file(text: str, max_values: int) -> Iterator[object]:

@@ -50,21 +50,21 @@ class Policy:
     def inspect_request(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge a request's body, given as bytes, as parsed JSON or as an SDK's objects."""
         checkpoint = self.checkpoints(path).request
-        return checkpoint.inspect(body, checkpoint.route.request) or Verdict(None, body)
+        return checkpoint.inspect(body, checkpoint.route.request, True) or Verdict(None, body)
 
     def inspect_response(self, body: object, path: str = _CHAT) -> Verdict:
         """Judge the body of a successful reply, given as a request's may be."""
-        return _inspect_reply(self.checkpoints(path).response, body) or Verdict(None, body)
+        return _inspect_reply(self.checkpoints(path).response, body, True) or Verdict(None, body)
 
     def check_request(self, body: object, path: str = _CHAT) -> Rejection | None:
-        """The rejection of `inspect_request`, or None if the request may go on."""
+        """None if the request may go on as it is. What a rule would mask is rejected."""
         checkpoint = self.checkpoints(path).request
         verdict = checkpoint.inspect(body, checkpoint.route.request)
         return None if verdict is None else verdict.rejection
 
     def check_response(self, body: object, path: str = _CHAT) -> Rejection | None:
-        """The rejection of `inspect_response`, or None if the reply may go on."""
-        verdict = _inspect_reply(self.checkpoints(path).response, body)
+        """None if the reply may go on as it is. What a rule would mask is rejected."""
+        verdict = _inspect_reply(self.checkpoints(path).response, body, False)
         return None if verdict is None else verdict.rejection
 
     def screen_events(self, path: str = _CHAT) -> StreamScreen:
@@ -105,7 +105,7 @@ def _find_checkpoints(
     )
 
 
-def _inspect_reply(checkpoint: Checkpoint, body: object) -> Verdict | None:
+def _inspect_reply(checkpoint: Checkpoint, body: object, rewrites: bool) -> Verdict | None:
     route = checkpoint.route
     if (route.returns_media or route.vectors) and isinstance(body, (bytes, bytearray, memoryview)):
         if route.holds_vectors(body):
@@ -113,4 +113,4 @@ def _inspect_reply(checkpoint: Checkpoint, body: object) -> Verdict | None:
         is_binary = Sniffer(is_media=True).feed(bytes(body), True) is Syntax.OTHER
         if route.returns_media and is_binary:
             return None
-    return checkpoint.inspect(body, route.reply)
+    return checkpoint.inspect(body, route.reply, rewrites)

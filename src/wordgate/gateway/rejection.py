@@ -66,9 +66,10 @@ def blocked(form: ErrorForm, rule: Rule, *, unreadable: bool = False) -> Rejecti
     )
     if unreadable:
         message += ": content is not inspectable text"
+    message = rule.message or message
     if rule.stage == "before_request":
-        return client_error(form, 400, "request_rejected", message)
-    return upstream_error(form, 502, "response_rejected", message)
+        return client_error(form, rule.status or 400, "request_rejected", message)
+    return upstream_error(form, rule.status or 502, "response_rejected", message)
 
 
 def guard_failed(form: ErrorForm) -> Rejection:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import partial
 from time import monotonic
 
 from wordgate.gateway._native.json_values import ValueReader
@@ -9,8 +10,9 @@ from wordgate.gateway._native.shape import Fragment, Reading, Shape
 from wordgate.gateway._native.sse import Event, EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import NotJson, Unreadable
+from wordgate.gateway.event_writing import write_server_sent, write_text, write_value
 from wordgate.gateway.framing import Sniffer, Syntax
-from wordgate.gateway.gate import PLAIN_EVENT, Gate
+from wordgate.gateway.gate import PLAIN_EVENT, Gate, Rewriter
 from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
 
@@ -26,7 +28,7 @@ class StreamScreen(Gate[bytes]):
     the bytes just returned end with the error, and the upstream should be cancelled.
 
     `syntax` is only what the stream is said to be, unless `is_certain`. `charset` is given for a
-    reply that is labelled as text.
+    reply that is labelled as text. Unless it `rewrites`, what would be masked is refused.
     """
 
     def __init__(
@@ -36,8 +38,10 @@ class StreamScreen(Gate[bytes]):
         *,
         is_certain: bool = False,
         charset: str | None = None,
+        rewrites: bool = True,
     ) -> None:
-        super().__init__(checkpoint)
+        self._rewriter = Rewriter(write_server_sent)
+        super().__init__(checkpoint, self._rewriter if rewrites else None)
         self._limit, self._max_values = checkpoint.limit, checkpoint.max_values
         self._framing = checkpoint.route.framing
         self._charset = charset or "utf-8"
@@ -49,6 +53,11 @@ class StreamScreen(Gate[bytes]):
         self._read = StreamScreen._sniff  # unbound, so that a screen is no cycle for the collector
         if is_certain:
             self._begin(syntax)
+
+    @property
+    def has_masked(self) -> bool:
+        """The bytes returned so far differ from the upstream's."""
+        return self._rewriter.has_changed
 
     @property
     def must_abort(self) -> bool:
@@ -131,12 +140,15 @@ class StreamScreen(Gate[bytes]):
             self._events = EventReader(self._limit)
             self._read = StreamScreen._read_events
         elif syntax is Syntax.OTHER:
-            self._decoder = _decoder_for(self._charset)
+            self._charset = _known_charset(self._charset)
+            self._decoder = codecs.getincrementaldecoder(self._charset)()
             self._half_character = b""
             self._read = StreamScreen._read_text
+            self._rewriter.write = partial(write_text, self._charset)
         else:
             self._values = ValueReader(self._limit, syntax is Syntax.JSON_ARRAY)
             self._read = StreamScreen._read_values
+            self._rewriter.write = write_value
 
     def _read_events(self, chunk: bytes, last: bool) -> None:
         events = self._events.feed(chunk)
@@ -144,7 +156,7 @@ class StreamScreen(Gate[bytes]):
             events += self._events.close()
         for event in events:
             raw, data, name = event.raw, event.data, event.name
-            value = None if data is None else self._walk_data(data)
+            value = None if data is None else self._walk_data(data, data)
             if name and not (type(value) is dict and value.get(self._framing.name_field) == name):
                 self._walker.walk(name, _EVENT_NAME)
             if event.notes:
@@ -167,7 +179,8 @@ class StreamScreen(Gate[bytes]):
                 self._keep_place(raw, len(raw))
             else:
                 tag = _TAG.match(data)
-                self._walk_data(data if tag is None else data[tag.end() :])
+                data = data if tag is None else data[tag.end() :]
+                self._walk_data(data, data)
                 self._end_event(raw, len(raw))
 
     def _read_text(self, chunk: bytes, last: bool) -> None:
@@ -181,41 +194,47 @@ class StreamScreen(Gate[bytes]):
         whole = len(arrived) - len(self._decoder.getstate()[0])
         self._half_character = arrived[whole:]
         if whole:
-            self._walker.walk(text, _PLAIN_TEXT)
+            self._walker.walk(text, _PLAIN_TEXT, arrived)
             self._end_event(arrived[:whole], whole)
 
     # Walking what an event carries
 
-    def _walk_data(self, data: bytes) -> object:
-        """Walk one JSON value or, where the route allows it, a piece of plain text."""
+    def _walk_data(self, data: bytes, source: bytes | None) -> object:
+        """Walk one JSON value or, where the route allows it, a piece of plain text.
+
+        `source` is `data` again if that is the event's whole payload, which a mask may rewrite.
+        """
         try:
             value = parse_json(data, self._max_values)
         except NotJson:
             if data.strip() == self._framing.terminator:
                 self._walker.finish_channels()
             elif self._framing.allows_plain_data:
-                self._walk_plain_data(data)
+                self._walk_plain_data(data, source)
             elif data.strip():
                 raise
             return None
         if type(value) is dict or type(value) is list:
-            self._walker.walk(value, self._route.event)
+            self._walker.walk(value, self._route.event, source)
+        elif isinstance(value, str):
+            self._walker.walk(value, PLAIN_EVENT, source)
         else:
-            self._walker.walk(value if isinstance(value, str) else data.decode(), PLAIN_EVENT)
+            is_text = self._syntax is _EVENTS  # elsewhere it must stay a number
+            self._walker.walk(data.decode(), PLAIN_EVENT, source if is_text else None)
         return value
 
-    def _walk_plain_data(self, data: bytes) -> None:
+    def _walk_plain_data(self, data: bytes, source: bytes | None) -> None:
         # With no blank lines between them, many `data:` lines make one event.
         if data.startswith(b'{"') and b"}\n" in data:
             for line in data.split(b"\n"):
-                self._walk_data(line)
+                self._walk_data(line, None)
         else:
-            self._walker.walk(decode(data), PLAIN_EVENT)
+            self._walker.walk(decode(data), PLAIN_EVENT, source)
 
     def _walk_notes(self, event: Event) -> None:
         for note in event.notes or ():
             if note.startswith("{") and note.endswith("}"):  # some clients read such a line as data
-                self._walk_data(note.encode())
+                self._walk_data(note.encode(), None)
             else:
                 self._walker.walk(note.removeprefix("id:").lstrip(": "), _COMMENT)
 
@@ -227,9 +246,9 @@ def _is_comment(event: Event) -> bool:
     return event.raw.startswith(b":") and b"\n{" not in event.raw
 
 
-def _decoder_for(charset: str) -> codecs.IncrementalDecoder:
+def _known_charset(charset: str) -> str:
     try:
         "a".encode(charset)  # also refuses codecs that are not for text, such as zlib
     except (LookupError, ValueError):
-        charset = "utf-8"  # what clients fall back on
-    return codecs.getincrementaldecoder(charset)()
+        return "utf-8"  # what clients fall back on
+    return charset

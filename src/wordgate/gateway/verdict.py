@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from wordgate.gateway.rejection import Rejection
 
-Action = Literal["blocked", "monitored", "unreadable", "error"]
+Action = Literal["blocked", "masked", "monitored", "unreadable", "error"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,7 @@ class Finding:
     """One thing that a rule did not pass. Its `repr` leaves the entry out."""
 
     rule: str
+    """The rule's `id`."""
     entry: str | None = field(repr=False)
     """As its list spells it. None for a tone, and for content that could not be screened."""
     location: str | None
@@ -30,5 +31,6 @@ class Verdict:
 
     rejection: Rejection | None
     body: Any = field(repr=False)
+    """The object that was given or, if anything was masked, a copy: bytes for bytes."""
     findings: tuple[Finding, ...] = ()
     """In the order of the rules, and for each rule in the order of the body."""

@@ -1,7 +1,9 @@
 from cpython.object cimport PyObject
 
+from wordgate.gateway._native.escapes cimport Unescaped
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Reading, Shape
+from wordgate.gateway._native.slot cimport Page, Slot
 
 cdef enum:
     DEPTH_CAPACITY = 201
@@ -29,6 +31,17 @@ cdef class BodyWalker:
     cdef Step trail[DEPTH_CAPACITY]  # the way from the root to the current value
     cdef int depth
     cdef int file_depth
+    cdef dict tallies_by_scope  # None if every probe reads everything
+    cdef object scope
+    cdef bint is_read_only  # no `source` makes a value rewritable
+    cdef bint masks  # some probe does
+    cdef object root, source  # as `walk` was given them
+    cdef readonly Page page  # of the last walk, if that made a slot
+    cdef list visible_slots  # those of `visible`, if a probe masks
+    # What is being screened: one string and its shape, or several joined, or else neither.
+    cdef str subject
+    cdef Shape subject_shape
+    cdef list subject_slots
 
     cdef int visit(self, object value, Shape shape) except -1
     cdef int visit_string(self, str text, Shape shape) except -1
@@ -37,12 +50,18 @@ cdef class BodyWalker:
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1
     cdef int visit_array(self, list elements, Shape shape) except -1
     cdef int visit_parts(self, list parts, Shape shape) except -1
+    cdef int note_part(self, Slot slot, Py_ssize_t position, Shape shape) except -1
     cdef int descend(self) except -1
     cdef int count_work(self, Py_ssize_t characters) except -1
     cdef bint is_exempt(self, str text, Shape shape) except -1
     cdef bint is_copy(self, str text, Shape shape) except -1
+    cdef int screen_string(self, str text, Shape shape, Reading reading) except -1
     cdef int screen(self, str text, Reading reading) except -1
     cdef int screen_file(self, str value, bint is_file) except -1
     cdef int screen_text(self, str text, Reading reading) except -1
-    cdef int ask(self, Tally tally, str text) except -1
+    cdef int ask(self, Tally tally, str text, Unescaped reading) except -1
+    cdef int mask(self, Tally tally, object survey, Unescaped reading, Py_ssize_t size) except -1
+    cdef bint leave_out(self) except -1
+    cdef Page new_page(self)
+    cdef Slot new_slot(self, str text, Shape shape, str field)
     cdef str location(self)

@@ -10,11 +10,14 @@ from wordgate.gateway.errors import BrokenJson, ForeignObject, Unreadable
 from wordgate.gateway.pacing import pause
 
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 from wordgate.gateway._native.data cimport attached_text, blanked, is_data, quoted_data
 from wordgate.gateway._native.escapes cimport Unescaped, readings_of, reads_the_same
 from wordgate.gateway._native.probe cimport Probe, Tally, new_tally
 from wordgate.gateway._native.shape cimport Join, Numbers, Reading, Shape, is_field_name
+from wordgate.gateway._native.slot cimport Page, Slot, cover_runs
 
 cdef enum:
     WORK_BETWEEN_PAUSES = 1 << 15  # in characters
@@ -48,7 +51,7 @@ cdef bint has_signature(dict members, Shape shape) except -1:
     return False
 
 
-cdef object as_json(object value):
+cpdef object as_json(object value):
     """The JSON value that an object built in Python stands for, or else the object itself."""
     if isinstance(value, str):
         return str.__str__(value)
@@ -73,13 +76,26 @@ cdef class BodyWalker:
         for number, probe in enumerate(probes):
             tallies = self.tone_tallies if probe.judges_tone else self.word_tallies
             tallies.append(new_tally(probe, number, self.hits))
+            self.masks |= probe.masks
+            if probe.scope is not None:
+                self.tallies_by_scope = {}
+        if self.tallies_by_scope is not None:
+            for tally in self.word_tallies:
+                self.tallies_by_scope.setdefault((<Tally>tally).probe.scope, []).append(tally)
         self.skip_fields = skip_fields
         self.judges_parts = judges_parts
 
-    def walk(self, value, Shape shape not None):
+    def walk(self, value, Shape shape not None, source=None):
+        """Only with a `source` can `value` be rewritten. Without one, every match is a block."""
+        self.root, self.source, self.page = value, None if self.is_read_only else source, None
         try:
-            self.visit(value, shape)
+            if self.tallies_by_scope is None:
+                self.visit(value, shape)
+            else:
+                for self.scope, self.word_tallies in self.tallies_by_scope.items():
+                    self.visit(value, shape)
         finally:
+            self.root = self.source = self.subject = self.subject_slots = None
             self.depth = 0  # the trail only borrows its keys from `value`
 
     cdef int visit(self, object value, Shape shape) except -1:
@@ -107,9 +123,12 @@ cdef class BodyWalker:
             return 0
         if shape.visible and self.visible is not None:
             self.visible.append(text)
+            if self.masks:
+                self.visible_slots = self.visible_slots or []
+                self.visible_slots.append(self.new_slot(text, shape, None))
         if shape.reading == Reading.SKIP and self.is_foreign:
-            return self.screen(text, Reading.TEXT)
-        return self.screen(text, shape.reading)
+            return self.screen_string(text, shape, Reading.TEXT)
+        return self.screen_string(text, shape, shape.reading)
 
     cdef int visit_object(self, dict members, Shape shape, str omit) except -1:
         cdef bint was_foreign = self.is_foreign
@@ -119,6 +138,8 @@ cdef class BodyWalker:
             if shape.otherwise is not None:
                 return self.visit_object(members, shape.otherwise, omit)
             self.is_foreign = True
+        elif self.scope is not None and shape.narrow is not None:
+            members = shape.narrow(members, self.scope)
         outer_original = self.original
         if shape.original is not None:
             original = members.get(shape.original)
@@ -134,16 +155,18 @@ cdef class BodyWalker:
         return 0
 
     cdef int visit_choice(self, dict members, Shape shape, str omit) except -1:
-        cdef list outer = self.visible, texts = []
-        self.visible = texts
+        cdef list outer = self.visible, outer_slots = self.visible_slots, texts = []
+        self.visible, self.visible_slots = texts, None
         self.visit_members(members, shape, omit)
-        self.visible = outer
         text = "".join(texts)
         if len(texts) > 1:
+            self.subject_slots = self.visible_slots
             self.screen_text(text, Reading.PROSE)
+            self.subject_slots = None
+        self.visible, self.visible_slots = outer, outer_slots
         if self.tone_tallies and text.strip():
             for tally in self.tone_tallies:
-                self.ask(tally, text)
+                self.ask(tally, text, None)
         return 0
 
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1:
@@ -159,7 +182,10 @@ cdef class BodyWalker:
             step.private = child is None and shape.user_keys
             if child is None:
                 if (step.private or self.screens_keys) and not self.is_copy(str(key), shape):
-                    self.screen(str(key), Reading.TEXT)
+                    if shape.is_unchosen:
+                        self.screen_string(str(key), shape, Reading.TEXT)
+                    else:
+                        self.screen(str(key), Reading.TEXT)
                 child = ANY_TEXT if shape.rest is None else shape.rest
             self.visit(value, <Shape?>child)
         self.depth -= 1
@@ -178,7 +204,7 @@ cdef class BodyWalker:
     cdef int visit_parts(self, list parts, Shape shape) except -1:
         """Screen the texts of each kind joined and, if `judges_parts`, also one by one."""
         cdef Join join = shape.joins
-        cdef dict texts_by_kind = {}
+        cdef dict texts_by_kind = {}, slots_by_kind = {} if self.masks else None
         cdef list texts
         cdef Step* step = &self.trail[self.descend()]
         for part in parts:
@@ -193,6 +219,10 @@ cdef class BodyWalker:
             if isinstance(text, str):
                 kind = kind if kind is True or isinstance(kind, str) else None
                 texts_by_kind.setdefault(kind, []).append(text)
+                if self.masks:
+                    slot = self.new_slot(text, shape, join.field if type(part) is dict else None)
+                    slots_by_kind.setdefault(kind, []).append(slot)
+                    self.note_part(slot, step.position, shape)
             if self.judges_parts or not isinstance(text, str):
                 self.visit(part, shape)
             elif type(part) is dict:
@@ -205,8 +235,17 @@ cdef class BodyWalker:
             joined = "".join(texts)
             if shape.visible and self.visible is not None and kind in join.visible_kinds:
                 self.visible.append(joined)
+                if self.masks:
+                    self.visible_slots = self.visible_slots or []
+                    self.visible_slots += slots_by_kind[kind]
             if not self.is_copy(joined, shape):
+                self.subject_slots = slots_by_kind[kind] if self.masks else None
                 self.screen(joined, shape.reading)
+                self.subject_slots = None
+        return 0
+
+    cdef int note_part(self, Slot slot, Py_ssize_t position, Shape shape) except -1:
+        """For a stream, whose earlier events may have carried this part."""
         return 0
 
     cdef int descend(self) except -1:
@@ -232,6 +271,13 @@ cdef class BodyWalker:
 
     cdef bint is_copy(self, str text, Shape shape) except -1:
         return shape.copies and self.original is not None and text in self.original
+
+    cdef int screen_string(self, str text, Shape shape, Reading reading) except -1:
+        """Screen the string at the current place, which a mask may rewrite."""
+        self.subject, self.subject_shape = text, shape
+        self.screen(text, reading)
+        self.subject = None
+        return 0
 
     cdef int screen(self, str text, Reading reading) except -1:
         """Screen a whole value: the text file that it may encode, and all of it that is no data."""
@@ -271,26 +317,91 @@ cdef class BodyWalker:
             is_hidden = False
             if not reads_the_same(text, prose, tally.probe.splits_tokens):
                 for unescaped in readings_of(text, prose, tally.probe.splits_tokens):
-                    self.ask(tally, unescaped.text)
+                    self.ask(tally, unescaped.text, unescaped)
                     is_hidden |= reading == Reading.JSON and unescaped.is_json
             if not is_hidden:
-                self.ask(tally, text)
+                self.ask(tally, text, None)
         return 0
 
-    cdef int ask(self, Tally tally, str text) except -1:
+    cdef int ask(self, Tally tally, str text, Unescaped reading) except -1:
+        """`text` is that of the `reading` or, if there is none, as written."""
         if tally.is_full:
             return 0
         self.count_work(len(text))
         try:
             if tally.probe.surveys:
-                if (survey := tally.probe.guard._survey(text)) is not None:
+                if (survey := tally.probe.guard._survey(text)) is None:
+                    pass
+                elif tally.probe.masks:
+                    self.mask(tally, survey, reading, len(reading.written if reading else text))
+                else:
                     tally.add_survey(self.location(), survey)
             elif (match := tally.probe.first_match(text)) is not None:
                 objector, entry = match
-                tally.add_match(self.location(), entry, objector._error(text))
+                if tally.probe.blocking and self.leave_out():
+                    tally.add_masked(self.location(), (entry,))
+                else:
+                    tally.add_match(self.location(), entry, objector._error(text))
         except Exception as error:
             tally.add_failure(self.location(), error)
         return 0
+
+    cdef int mask(self, Tally tally, object survey, Unescaped reading, Py_ssize_t size) except -1:
+        cdef list slots = self.subject_slots, runs = survey.runs
+        cdef Py_ssize_t index
+        if self.leave_out():
+            return tally.add_masked(self.location(), survey.entries)
+        if slots is None and self.subject is not None:
+            slots = [self.new_slot(self.subject, self.subject_shape, None)]
+        if reading is not None:
+            for index in range(len(runs)):
+                runs[index] = reading.span(*runs[index])
+        if slots is None or self.file_depth or not cover_runs(slots, size, runs, tally):
+            return tally.add_match(self.location(), survey.entries[0], None)
+        return tally.add_masked(self.location(), survey.entries)
+
+    cdef bint leave_out(self) except -1:
+        """Have the subject removed, if it is an unchosen token and the page can be rewritten."""
+        if self.subject is None or not self.subject_shape.is_unchosen or self.source is None:
+            return False
+        cdef Slot slot = self.new_slot(self.subject, self.subject_shape, None)
+        slot.page.mark(slot).is_left_out = True
+        return True
+
+    cdef Page new_page(self):
+        cdef Page page = Page.__new__(Page)
+        page.root, page.source = self.root, self.source
+        return page
+
+    cdef Slot new_slot(self, str text, Shape shape, str field):
+        """For the string at the current place or, if there is a `field`, in that field of it."""
+        cdef Slot slot = Slot.__new__(Slot)
+        cdef int level
+        cdef Step* step
+        slot.text = text
+        if self.source is None:
+            return slot
+        if self.page is None:
+            self.page = self.new_page()
+        slot.page, slot.number = self.page, self.page.slot_count
+        self.page.slot_count += 1
+        cdef tuple path = PyTuple_New(self.depth)
+        slot.protocol_depth = self.depth + (field is not None)
+        for level in range(self.depth):
+            step = &self.trail[level]
+            if step.key == NULL:
+                key = <object>step.position
+            else:
+                key, slot.is_data = <object>step.key, step.private
+                if step.private:
+                    slot.protocol_depth = min(slot.protocol_depth, level)
+            Py_INCREF(key)
+            PyTuple_SET_ITEM(path, level, key)
+        slot.path = path if field is None else path + (field,)
+        slot.is_in_table = shape.rest is None
+        slot.state.is_expected = shape.reading in (Reading.JSON, Reading.JSON_PROSE)
+        slot.is_arguments = shape.reading == Reading.JSON and shape.user_keys
+        return slot
 
     cdef str location(self):
         """The current place, as in `messages[0].content`. A key that may be text shows as `*`."""

@@ -1,8 +1,11 @@
 from libc.stdint cimport int64_t, uint64_t
 
+from wordgate._core.base.memory cimport Buffer
 from wordgate.gateway._native.escapes cimport Unescaper
+from wordgate.gateway._native.json_roles cimport JsonState
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Order
+from wordgate.gateway._native.slot cimport Seam, Slot
 
 
 cdef enum Repeat:
@@ -22,9 +25,14 @@ cdef class Tap:
     cdef int64_t fed
     cdef int64_t released
     cdef object holds
+    cdef object survey  # what a masking guard has just found, until its channel takes it
+    cdef Buffer origins  # where each resolved character from `first_origin` on is written
+    cdef int64_t first_origin
 
     cdef int open(self) except -1
     cdef int feed(self, str text, int64_t event_number) except -1
+    cdef str resolve(self, str text)
+    cdef Py_ssize_t origin(self, int64_t position) except -1
     cdef int hold(self, int64_t event_number) except -1
     cdef bint objects_if_closed(self) except -1
     cdef int judge_as_closed(self) except -1
@@ -54,6 +62,14 @@ cdef class Channel:
     cdef Repeat repeat
     cdef object part
     cdef uint64_t part_digest
+    # The rest is for masking.
+    cdef list slots  # of the fragments whose events may still wait
+    cdef Py_ssize_t first_offset, length  # where `slots` begin and end in the whole text
+    cdef JsonState state
+    cdef Seam seam
+    cdef list closed_runs  # those masked when it was last finished, which a guard tells again
+    cdef list part_runs
+    cdef Py_ssize_t part_start
 
     cdef Tap add_tap(self, Tally tally, Unescaper unescaper, Tap leader)
     cdef int add_word_taps(self, Tally tally, bint prose) except -1
@@ -61,6 +77,10 @@ cdef class Channel:
     cdef Repeat classify_constant(self) except *
     cdef int enter_part(self, object part) except -1
     cdef int feed(self, str text, int64_t event_number) except -1
+    cdef int add_slot(self, Slot slot, bint is_first) except -1
+    cdef int drop_sent_slots(self) except -1
+    cdef list mask(self, Tap tap)
+    cdef bint was_masked(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef int catch_up(self) except -1
     cdef int wake(self) except -1
     cdef bint is_mid_word(self) except -1

@@ -8,15 +8,25 @@ from wordgate.gateway.pacing import pause
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memmove
 
-from wordgate.gateway._native.escapes cimport Unescaper, has_backslash_or_surrogate, new_unescaper
+from wordgate._core.base.memory cimport Buffer
+from wordgate.gateway._native.escapes cimport (
+    CARRIED_OVER,
+    Unescaper,
+    has_backslash_or_surrogate,
+    new_unescaper,
+)
+from wordgate.gateway._native.json_roles cimport pass_over
 from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.slot cimport Seam, Slot, cover_runs
 
 cdef enum:
     LONGEST_PIECE = 1 << 15  # a guard's stream keeps the GIL while it reads one
     LONGEST_BACKLOG = 4096
     LONGEST_CONSTANT = 256
     JOINED_COPIES = 8
+    MAX_CLOSED_RUNS = 64
 
 cdef uint64_t FNV_PRIME = 0x100000001B3
 
@@ -39,9 +49,13 @@ cdef class Tap:
     cdef int feed(self, str text, int64_t event_number) except -1:
         try:
             if self.unescaper is not None:
-                text = self.unescaper.feed(text)
+                text = self.resolve(text) if self.tally.probe.masks else self.unescaper.feed(text)
             answer = self.feed_stream(text)
-            if self.tally.probe.blocking:
+            if self.tally.probe.masks:
+                self.fed += len(text)
+                self.released, self.survey = self.stream.settled, answer
+                self.hold(event_number)
+            elif self.tally.probe.blocking:
                 self.fed += len(text)
                 self.released += len(answer)
                 self.hold(event_number)
@@ -50,6 +64,30 @@ cdef class Tap:
         except Exception as error:
             self.record(error)
         return 0
+
+    cdef str resolve(self, str text):
+        """Resolve the escapes, and note the origins of the characters that are not yet settled."""
+        cdef Py_ssize_t settled = self.released - self.first_origin, held = self.fed - self.released
+        if self.origins is None:
+            self.origins = Buffer()
+        cdef Py_ssize_t* origins = <Py_ssize_t*>self.origins.reserve(
+            settled + held + len(text) + CARRIED_OVER, sizeof(Py_ssize_t)
+        )
+        if settled > held:
+            memmove(origins, origins + settled, held * sizeof(Py_ssize_t))
+            self.first_origin = self.released
+        self.unescaper.origins = origins + self.fed - self.first_origin
+        return self.unescaper.feed(text)
+
+    cdef Py_ssize_t origin(self, int64_t position) except -1:
+        """Where in the text as written is the character at `position` of what the guard reads."""
+        if self.unescaper is None:
+            return position
+        if position < self.first_origin:
+            raise Unreadable("a match begins in text that was settled")
+        if position < self.fed:
+            return (<Py_ssize_t*>self.origins.data)[position - self.first_origin]
+        return self.unescaper.resolved_length()
 
     cdef int hold(self, int64_t event_number) except -1:
         """Free the events whose text is all released, and hold this one unless its text is too."""
@@ -74,6 +112,8 @@ cdef class Tap:
             if not self.tally.probe.surveys:
                 if self.stream.blocks_if_closed():
                     self.stream.close()
+            elif self.tally.probe.masks:
+                self.survey = self.stream.survey_if_closed()
             elif (survey := self.stream.survey_if_closed()) is not None:
                 self.tally.add_survey(self.location, survey)
         except Exception as error:
@@ -148,6 +188,7 @@ cdef class Channel:
             raise Unreadable("the parts of one text are out of order")
         self.part = part
         self.part_digest = 0
+        self.part_runs, self.part_start = None, self.length
         return 0
 
     cdef int feed(self, str text, int64_t event_number) except -1:
@@ -171,7 +212,62 @@ cdef class Channel:
         for tap in self.taps:
             if not tap.tally.is_full:
                 tap.feed(text, event_number)
+                if tap.survey is not None:
+                    self.mask(tap)
         return 0
+
+    cdef int add_slot(self, Slot slot, bint is_first) except -1:
+        """Call it before the slot's text is fed. A fragment's first channel is its own text."""
+        if self.slots is None:
+            self.slots, self.seam = [], Seam.__new__(Seam)
+            self.state.is_expected = slot.state.is_expected
+        self.drop_sent_slots()
+        if is_first:
+            slot.state = self.state
+            slot.part_runs, slot.part_offset = self.part_runs, self.length - self.part_start
+            pass_over(&self.state, slot.text)
+        slot.seam, slot.offset = self.seam, self.length
+        self.slots.append(slot)
+        self.length += len(slot.text)
+        return 0
+
+    cdef int drop_sent_slots(self) except -1:
+        cdef Py_ssize_t count = 0
+        cdef Slot slot
+        for slot in self.slots:
+            if slot.page is not None and not slot.page.is_sent:
+                break
+            count += 1
+            self.first_offset += len(slot.text)
+        if count:
+            del self.slots[:count]
+        return 0
+
+    cdef list mask(self, Tap tap):
+        """Cover what `tap` has found, and return the runs. A match that has begun to leave blocks.
+
+        That happens if a text resumes after it was finished, or after a silence.
+        """
+        cdef list runs = []
+        cdef bint is_in_time = True
+        survey, tap.survey = tap.survey, None
+        self.drop_sent_slots()
+        for start, end in survey.runs:
+            start, end = tap.origin(start), tap.origin(end)
+            runs.append((start, end))
+            if start < self.first_offset:
+                is_in_time &= self.was_masked(start, min(end, self.first_offset))
+        if is_in_time and cover_runs(self.slots, self.length, runs, tap.tally):
+            tap.tally.add_masked(self.location, survey.entries)
+        else:
+            tap.tally.add_match(self.location, survey.entries[0], None)
+        return runs
+
+    cdef bint was_masked(self, Py_ssize_t start, Py_ssize_t end) except -1:
+        for masked_start, masked_end in self.closed_runs or ():
+            if masked_start <= start and end <= masked_end:
+                return True
+        return False
 
     cdef int catch_up(self) except -1:
         """The sleepers read what their leaders have read, and so hold back the same events."""
@@ -182,6 +278,7 @@ cdef class Channel:
                 tap.open()
             if not tap.tally.is_full:
                 tap.feed(text, 0)
+                tap.survey = None  # the leader has told the same
             tap.holds = tap.leader.holds.copy()
         self.backlog.clear()
         self.backlog_size = 0
@@ -221,6 +318,9 @@ cdef class Channel:
             # A reply with no visible words has no tone to object to.
             if not tap.tally.is_full and (self.has_words or not self.judges_tone):
                 tap.judge_as_closed()
+                if tap.survey is not None:
+                    runs = self.mask(tap)
+                    self.closed_runs = (runs + (self.closed_runs or []))[:MAX_CLOSED_RUNS]
         return 0
 
     cdef int64_t first_held(self, int64_t limit) except -1:

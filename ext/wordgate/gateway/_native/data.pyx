@@ -28,6 +28,7 @@ cdef bytes NO_DIGITS = b"=\r\n "
 
 cdef bint[128] IN_BASE64
 cdef bint[128] IN_QUOTED_DATA  # a data URI's header and escapes, as well
+cdef int code
 for code in range(128):
     IN_BASE64[code] = chr(code).isalnum() or chr(code) in "+/-_=\r\n"
     IN_QUOTED_DATA[code] = chr(code).isalnum() or chr(code) in "+/-_=\\:;,.%"

@@ -1,3 +1,9 @@
+cdef enum:
+    # A piece's output can be this much longer than the piece: an unfinished escape and half of a
+    # surrogate pair, both left over from earlier pieces, may be written out first.
+    CARRIED_OVER = 12
+
+
 cdef enum Splitting:
     # Whether quotes and JSON's punctuation become spaces, for guards that cut tokens at spaces.
     NEVER
@@ -26,6 +32,7 @@ cdef class Unescaper:
     cdef str feed(self, str text)
     cdef void read_all(self, int kind, const void* data, Py_ssize_t size) noexcept nogil
     cdef bint is_mid_character(self) noexcept nogil
+    cdef Py_ssize_t resolved_length(self) noexcept
     cdef void read(self, unsigned int character) noexcept nogil
     cdef bint opens_string(self, unsigned int character) noexcept nogil
     cdef bint continue_escape(self, unsigned int character) noexcept nogil

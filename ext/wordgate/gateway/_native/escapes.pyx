@@ -24,9 +24,6 @@ cdef extern from "Python.h" nogil:
     unsigned int char_at "PyUnicode_READ"(int kind, const void* data, Py_ssize_t index)
 
 cdef enum:
-    # A piece's output can be this much longer than the piece: an unfinished escape and half of a
-    # surrogate pair, both left over from earlier pieces, may be written out first.
-    CARRIED_OVER = 12
     FIRST_SURROGATE = 0xD800
     LAST_CODE_POINT = 0x10FFFF
     LONG_TEXT = 1 << 15  # worth releasing the GIL for
@@ -88,6 +85,12 @@ cdef class Unescaper:
 
     cdef bint is_mid_character(self) noexcept nogil:
         return self.escape_length or self.high_surrogate
+
+    cdef Py_ssize_t resolved_length(self) noexcept:
+        """How much of the text as written has been given out."""
+        if self.high_surrogate:
+            return self.surrogate_start
+        return self.escape_start if self.escape_length else self.position
 
     cdef void read(self, unsigned int character) noexcept nogil:
         if self.splitting == IF_JSON and not is_among(BLANKS, character):
@@ -282,13 +285,10 @@ cdef class Unescaped:
 
     cdef bytearray find_origins(self):
         cdef Unescaper unescaper = new_unescaper(self.prose, self.splits_tokens, self.nested)
-        cdef Py_ssize_t end = len(self.written)
         cdef bytearray origins = bytearray((len(self.text) + 1) * sizeof(Py_ssize_t))
         unescaper.origins = <Py_ssize_t*><char*>origins
         unescaper.feed(self.written)
-        if unescaper.is_mid_character():
-            end = unescaper.surrogate_start if unescaper.high_surrogate else unescaper.escape_start
-        unescaper.origins[len(self.text)] = end
+        unescaper.origins[len(self.text)] = unescaper.resolved_length()
         return origins
 
 

@@ -4,6 +4,7 @@ Events leave whole and in order, and none leaves while a blocking guard still ho
 character of its text.
 """
 
+from collections import deque
 from time import monotonic
 
 from wordgate.gateway.errors import Unreadable
@@ -16,6 +17,7 @@ from wordgate.gateway._native.data cimport is_data
 from wordgate.gateway._native.event_queue cimport EventQueue
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
+from wordgate.gateway._native.slot cimport Page, Slot
 
 cdef enum:
     MAX_CHANNELS = 1024
@@ -44,9 +46,16 @@ cdef object checked_label(label):
 
 
 cdef class EventWalker(BodyWalker):
-    """Call `walk` on each value in an event, then `end_event` with the event itself."""
+    """Call `walk` on each value in an event, then `end_event` with the event itself.
 
-    cdef readonly bint keeps_alive
+    An event whose page has marked slots leaves as `rewrite(event, page)`.
+    """
+
+    cdef object rewrite
+    cdef bint is_keep_alive
+    cdef object pages  # of the events that wait, oldest first
+    cdef int64_t last_paged  # the number of the last event that had a page
+    cdef dict answer_parts  # for each part of an answer, the runs that cover it
     cdef readonly int64_t walked_size  # about what the current event's values take as JSON
     cdef dict channels
     cdef dict guessed_channels
@@ -57,7 +66,9 @@ cdef class EventWalker(BodyWalker):
     cdef EventQueue queue
     cdef int64_t event_count  # unlike the queue's numbers, it counts keep-alives that overtake
 
-    def __init__(self, tuple probes not None, frozenset skip_fields not None, int64_t queue_limit):
+    def __init__(
+        self, tuple probes not None, frozenset skip_fields not None, int64_t queue_limit, rewrite
+    ):
         BodyWalker.__init__(self, probes, skip_fields, False)
         self.channels = {}
         self.guessed_channels = {}
@@ -65,6 +76,14 @@ cdef class EventWalker(BodyWalker):
         self.effects = []
         self.choice = self.item = self.part = 0
         self.queue = EventQueue(queue_limit)
+        self.last_paged = -1
+        self.rewrite = rewrite
+        self.is_read_only = rewrite is None
+
+    @property
+    def keeps_alive(self):
+        """Whether the current event may overtake those that wait."""
+        return self.is_keep_alive and self.last_paged != self.queue.next_number
 
     def end_event(self, event, int64_t size):
         """Queue the event that was just walked, unless it is None. Return those that are safe.
@@ -78,7 +97,7 @@ cdef class EventWalker(BodyWalker):
         if self.guessed_channels:
             self.free_silent(self.event_count - SILENT_EVENTS, 0)
         self.event_count += 1
-        self.keeps_alive = False
+        self.is_keep_alive = False
         self.walked_size = 0
         return self.queue_event(event, size)
 
@@ -88,7 +107,31 @@ cdef class EventWalker(BodyWalker):
         cdef Channel channel
         for channel in self.open_channels:
             first_held = channel.first_held(first_held)
-        return self.queue.advance(event, size, first_held)
+        cdef list released = self.queue.advance(event, size, first_held)
+        if released and self.pages is not None:
+            self.turn_pages(released)
+        return released
+
+    cdef int turn_pages(self, list released) except -1:
+        cdef int64_t first_number = self.queue.first_number - len(released)
+        cdef Py_ssize_t index
+        cdef Page page
+        while self.pages and (<Page>self.pages[0]).event_number < self.queue.first_number:
+            page = self.pages.popleft()
+            if page.marked is not None:
+                index = page.event_number - first_number
+                released[index] = self.rewrite(released[index], page)
+            page.forget()
+        return 0
+
+    cdef Page new_page(self):
+        cdef Page page = BodyWalker.new_page(self)
+        page.is_streamed = True
+        page.event_number = self.last_paged = self.queue.next_number
+        if self.pages is None:
+            self.pages = deque()
+        self.pages.append(page)
+        return page
 
     def finish_channels(self):
         """Have the current event end the reply's text."""
@@ -131,6 +174,7 @@ cdef class EventWalker(BodyWalker):
         return 0
 
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1:
+        cdef Slot slot
         choice, item, part = self.choice, self.item, self.part
         self.walked_size += MEMBER_SIZE * len(members)
         if shape.choice is not None:
@@ -141,6 +185,10 @@ cdef class EventWalker(BodyWalker):
             self.part = checked_label(members.get(shape.part))
         BodyWalker.visit_members(self, members, shape, omit)
         self.schedule(shape.effect)
+        if shape.spelling is not None and self.masks and shape.spelling in members:
+            slot = self.new_slot("", shape, shape.spelling)
+            if slot.page is not None:
+                slot.page.mark(slot)  # so that the event is put to `rewrite`
         self.choice, self.item, self.part = choice, item, part
         return 0
 
@@ -153,47 +201,87 @@ cdef class EventWalker(BodyWalker):
             return BodyWalker.visit_string(self, text, shape)
         if self.is_exempt(text, shape):
             return 0
+        cdef Slot slot = self.new_slot(text, shape, None) if self.masks else None
         if shape.fragment.alone:
-            self.screen(text, shape.reading)
+            self.screen_alone(text, shape, slot)
         self.count_work(len(text) + MEMBER_SIZE)
         if shape.visible and self.tone_tallies:
             if not shape.fragment.repeats or self.find_channel(shape).part != self.part:
-                self.feed(self.find_tone_channel(), text)
+                self.feed(self.find_tone_channel(), text, None, False)
         if shape.fragment.guessed:
-            return self.visit_guess(text, shape)
-        return self.visit_fragment(text, shape)
+            return self.visit_guess(text, shape, slot)
+        return self.visit_fragment(text, shape, slot)
 
-    cdef int visit_fragment(self, str text, Shape shape) except -1:
+    cdef int screen_alone(self, str text, Shape shape, Slot slot) except -1:
+        self.subject_slots = None if slot is None else [slot]
+        self.screen(text, shape.reading)
+        self.subject_slots = None
+        return 0
+
+    cdef int visit_fragment(self, str text, Shape shape, Slot slot) except -1:
         cdef Fragment fragment = shape.fragment
         cdef Channel channel = self.find_channel(shape)
         if fragment.repeats and channel.part == self.part:
             if channel.part_digest != digest(0, text):
-                self.screen(text, shape.reading)
+                self.screen_alone(text, shape, slot)
+            elif slot is not None:
+                self.echo(slot, channel.part_runs)
             return 0
         channel.enter_part(self.part)
         channel.part_digest = digest(channel.part_digest, text)
-        self.feed(channel, text)
+        if slot is not None and fragment.is_restated:
+            self.follow_part(channel, fragment)
+        self.feed(channel, text, slot, True)
         if fragment.spans_items:
             if channel.across_items is None:
                 channel.across_items = self.find_channel_across_items(shape)
-            self.feed(channel.across_items, text)
+            self.feed(channel.across_items, text, slot, False)
         if not fragment.minor:
             self.finish_earlier_channels(fragment.order)
         return 0
 
-    cdef int visit_guess(self, str text, Shape shape) except -1:
+    cdef int follow_part(self, Channel channel, Fragment fragment) except -1:
+        if channel.part_runs is None:
+            channel.part_runs = []
+            if fragment.spans_items:
+                self.answer_parts = self.answer_parts or {}
+                if len(self.answer_parts) == MAX_MINOR_CHANNELS:
+                    raise Unreadable(f"the answer has more than {MAX_MINOR_CHANNELS} parts")
+                self.answer_parts[self.choice, self.item, self.part] = channel.part_runs
+        return 0
+
+    cdef int note_part(self, Slot slot, Py_ssize_t position, Shape shape) except -1:
+        """A finished item restates its parts, and a word may run on from one into the next item."""
+        if shape.visible and self.visible is None and self.answer_parts is not None:
+            runs = self.answer_parts.get((self.choice, self.item, position))
+            if runs is not None and slot.page is not None:
+                self.echo(slot, runs)
+        return 0
+
+    cdef int echo(self, Slot slot, list part_runs) except -1:
+        """Have `slot` masked as its fragments are. They leave first, so their runs are final."""
+        if slot.page is None or part_runs is None:
+            return self.screen(slot.text, Reading.PROSE)
+        slot.page.mark(slot).echoed_runs = part_runs
+        return 0
+
+    cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
         """A client may join the strings at one position of an array, or all those in the array."""
         cdef uint64_t exact = self.place(True), loose = self.place(False)
         cdef Channel channel = self.find_guessed_channel(exact, shape)
         cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
-        self.feed_guess(channel, text, repeat)
+        if repeat == Repeat.IGNORED and slot is not None and not shape.fragment.alone:
+            self.screen_alone(text, shape, slot)  # a mask on its first copy does not hide this one
+        self.feed_guess(channel, text, repeat, slot, True)
         if loose != exact:
-            self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat)
+            self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat, slot, False)
         return 0
 
-    cdef int feed_guess(self, Channel channel, str text, Repeat repeat) except -1:
+    cdef int feed_guess(
+        self, Channel channel, str text, Repeat repeat, Slot slot, bint is_first
+    ) except -1:
         if repeat != Repeat.IGNORED:
-            self.feed(channel, text)
+            self.feed(channel, text, slot, is_first)
             channel.last_time = monotonic()
         if repeat != Repeat.AS_TEXT and channel.is_open:
             channel.give_way()
@@ -310,7 +398,9 @@ cdef class EventWalker(BodyWalker):
                 return checked_label(<object>self.trail[level].key)
         return None
 
-    cdef int feed(self, Channel channel, str text) except -1:
+    cdef int feed(self, Channel channel, str text, Slot slot, bint is_first) except -1:
+        if slot is not None:
+            channel.add_slot(slot, is_first)
         if not channel.is_listed:
             channel.is_listed = True
             self.open_channels.append(channel)
@@ -320,7 +410,7 @@ cdef class EventWalker(BodyWalker):
     cdef inline int schedule(self, Effect effect, Order order=Order.ARGUMENTS) except -1:
         # Effects wait for the end of the event, whose fields may come in any order.
         if effect == Effect.KEEP_ALIVE:
-            self.keeps_alive = True
+            self.is_keep_alive = True
         elif effect != Effect.NONE:
             self.effects.append((effect, self.choice, self.item, order))
         return 0

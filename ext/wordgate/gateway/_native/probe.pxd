@@ -5,6 +5,10 @@ cdef class Probe:
     cdef bint surveys
     cdef bint judges_tone
     cdef bint splits_tokens
+    cdef bint masks
+    cdef str replacement
+    cdef object is_fixed
+    cdef object scope
 
 
 cdef class Hit:
@@ -13,6 +17,7 @@ cdef class Hit:
     cdef readonly object entry
     cdef readonly object objection
     cdef readonly object failure
+    cdef readonly bint is_masked
 
 
 cdef class Tally:
@@ -24,6 +29,7 @@ cdef class Tally:
 
     cdef int add_match(self, str location, object entry, object objection) except -1
     cdef int add_survey(self, str location, object survey) except -1
+    cdef int add_masked(self, str location, tuple entries) except -1
     cdef int add_failure(self, str location, object failure) except -1
     cdef Hit add_hit(self, str location)
 

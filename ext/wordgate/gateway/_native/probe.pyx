@@ -16,10 +16,24 @@ cdef class Probe:
     surveys        each distinct entry is a hit, up to MAX_SURVEYED; otherwise only the first is
     judges_tone    the guard gets each choice's visible text, and no other
     splits_tokens  JSON's punctuation is turned into spaces for it
+    masks          what it finds is masked where that is safe, and blocks elsewhere
+    replacement    stands for each masked run; None for stars
+    is_fixed       tells of a Slot whether its string must stay as it is
+    scope          the part of a request that it reads, for a Shape's `narrow`; None for all
     """
 
     def __cinit__(
-        self, guard, *, bint blocking, bint surveys, bint judges_tone, bint splits_tokens
+        self,
+        guard,
+        *,
+        bint blocking,
+        bint surveys,
+        bint judges_tone,
+        bint splits_tokens,
+        bint masks,
+        str replacement,
+        is_fixed,
+        scope,
     ):
         self.guard = guard
         self.first_match = guard._first_match
@@ -27,6 +41,10 @@ cdef class Probe:
         self.surveys = surveys
         self.judges_tone = judges_tone
         self.splits_tokens = splits_tokens
+        self.masks = masks
+        self.replacement = replacement
+        self.is_fixed = is_fixed
+        self.scope = scope
 
 
 @cython.final
@@ -38,6 +56,7 @@ cdef class Hit:
     entry         the entry that matched
     objection     the guard's own ValidationError
     failure       what the guard raised in place of an answer
+    is_masked     the match is removed from the text, so it blocks nothing
     """
 
 
@@ -60,6 +79,18 @@ cdef class Tally:
                 self.seen.add(entry)
                 self.add_hit(location).entry = entry
                 self.is_full = len(self.seen) == MAX_SURVEYED
+        return 0
+
+    cdef int add_masked(self, str location, tuple entries) except -1:
+        """It never fills the tally, since the masking must go on."""
+        cdef Hit hit
+        if self.seen is None:
+            self.seen = set()
+        for entry in entries:
+            if len(self.seen) < MAX_SURVEYED and entry not in self.seen:
+                self.seen.add(entry)
+                hit = self.add_hit(location)
+                hit.entry, hit.is_masked = entry, True
         return 0
 
     cdef int add_failure(self, str location, object failure) except -1:

@@ -59,6 +59,7 @@ cdef class Fragment:
     cdef bint minor
     cdef bint spans_items
     cdef bint is_value
+    cdef bint is_restated
 
 
 cdef class Shape:
@@ -77,11 +78,14 @@ cdef class Shape:
     cdef bint visible
     cdef str original
     cdef bint copies
+    cdef bint is_unchosen
+    cdef object narrow
     cdef Fragment fragment
     cdef str choice
     cdef str item
     cdef str part
     cdef str index
+    cdef str spelling
     cdef Effect effect
 
 

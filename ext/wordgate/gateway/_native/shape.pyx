@@ -45,6 +45,7 @@ cdef class Fragment:
              text finishes no other channel
     spans_items  a client also joins it across the items of its choice
     is_value  it may be a value, such as an id, that every event repeats
+    is_restated  later events repeat its whole part, and must be masked alike
     """
 
     def __init__(
@@ -59,6 +60,7 @@ cdef class Fragment:
         bint minor=False,
         bint spans_items=False,
         bint is_value=False,
+        bint is_restated=False,
     ):
         self.channel = channel
         self.order = order
@@ -69,6 +71,7 @@ cdef class Fragment:
         self.minor = minor
         self.spans_items = spans_items
         self.is_value = is_value
+        self.is_restated = is_restated
 
 
 cdef class Shape:
@@ -79,6 +82,8 @@ cdef class Shape:
         known             strings that are protocol words here, where others are not
         visible           it is text that the user sees, which the tone validator judges
         copies            skip it if it equals the enclosing `original`
+        is_unchosen       it is a token that the model did not choose, or an object whose keys are.
+                          One that matches is left out.
         fragment          in a stream, the channel that it belongs to
     For an object:
         fields, rest      the shapes of the named fields, and of all others (by default, text)
@@ -88,12 +93,15 @@ cdef class Shape:
         signature         fields, each with its type or the start of its text. An object that has
                           none is not of this protocol: it has the shape `otherwise`, or else
                           nothing in it is skipped.
+        narrow            given a request and a probe's scope, returns a copy that has None for
+                          all that is outside the scope
         is_choice         it is one of a reply's alternative answers; its visible texts are joined
         original          the field whose text its descendants may copy
         choice, item, part
                           in a stream, the fields that number the choice, its output item and
                           the item's part
         index             in a stream, the field that keeps guessed channels apart, if it is there
+        spelling          in a stream, a field with the token ids of all the earlier events
     For an array:
         joins             the texts of its elements are screened joined
     In a stream, `effect` follows an object or a string that is not empty.
@@ -118,11 +126,14 @@ cdef class Shape:
         bint visible=False,
         str original=None,
         bint copies=False,
+        bint is_unchosen=False,
+        narrow=None,
         Fragment fragment=None,
         str choice=None,
         str item=None,
         str part=None,
         str index=None,
+        str spelling=None,
         Effect effect=Effect.NONE,
     ):
         if variants is not None and not tags:
@@ -143,9 +154,12 @@ cdef class Shape:
         self.visible = visible
         self.original = original
         self.copies = copies
+        self.is_unchosen = is_unchosen
+        self.narrow = narrow
         self.fragment = fragment
         self.choice = choice
         self.item = item
         self.part = part
         self.index = index
+        self.spelling = spelling
         self.effect = effect

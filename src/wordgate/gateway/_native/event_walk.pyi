@@ -1,9 +1,11 @@
+from collections.abc import Callable
 from typing import Any
 
 from typing_extensions import disjoint_base
 
 from wordgate.gateway._native.body_walk import BodyWalker
 from wordgate.gateway._native.probe import Probe
+from wordgate.gateway._native.slot import Page
 
 SILENT_SECONDS: float
 
@@ -16,7 +18,11 @@ class EventWalker(BodyWalker):
     @property
     def deadline(self) -> float | None: ...
     def __init__(
-        self, probes: tuple[Probe, ...], skip_fields: frozenset[str], queue_limit: int
+        self,
+        probes: tuple[Probe, ...],
+        skip_fields: frozenset[str],
+        queue_limit: int,
+        rewrite: Callable[[Any, Page], Any] | None,
     ) -> None: ...
     def end_event(self, event: object, size: int) -> list[Any]: ...
     def queue_event(self, event: object, size: int) -> list[Any]: ...

@@ -1,5 +1,6 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
+from typing import Any
 
 from typing_extensions import disjoint_base
 
@@ -58,6 +59,7 @@ class Fragment:
         minor: bool = False,
         spans_items: bool = False,
         is_value: bool = False,
+        is_restated: bool = False,
     ) -> None: ...
 
 @disjoint_base
@@ -83,10 +85,13 @@ class Shape:
         visible: bool = False,
         original: str | None = None,
         copies: bool = False,
+        is_unchosen: bool = False,
+        narrow: Callable[[dict[str, Any], Any], dict[str, Any]] | None = None,
         fragment: Fragment | None = None,
         choice: str | None = None,
         item: str | None = None,
         part: str | None = None,
         index: str | None = None,
+        spelling: str | None = None,
         effect: Effect = ...,
     ) -> None: ...

@@ -73,6 +73,16 @@ class Section:
             self.fail(key, f"unknown {key} {value!r}; {suggest(value, choices)}")
         return value
 
+    def choices(self, key: str, choices: Collection[str]) -> list[str]:
+        """One or more, without repeats. One needs no brackets."""
+        values = self.members.get(key)
+        if not isinstance(values, (list, tuple)):
+            return [self.choice(key, choices)]
+        if not values:
+            self.fail(key, f"the list is empty; use one or more of {', '.join(choices)}")
+        chosen = (self.child("", {key: value}).choice(key, choices) for value in values)
+        return list(dict.fromkeys(chosen))
+
     def flag(self, key: str, default: Default) -> bool | Default:
         if not self.has(key):
             return default

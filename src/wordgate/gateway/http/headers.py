@@ -4,6 +4,11 @@ from collections.abc import Iterable
 
 RawHeaders = list[tuple[bytes, bytes]]
 
+_ABOUT_THE_BYTES = (
+    *(b"content-" + name for name in (b"length", b"digest", b"md5")),
+    *b"transfer-encoding etag last-modified digest repr-digest x-goog-hash".split(),
+)
+
 
 class Headers:
     def __init__(self, raw: Iterable[Iterable[bytes]]) -> None:
@@ -19,6 +24,11 @@ class Headers:
 
     def without(self, *prefixes: bytes) -> RawHeaders:
         return [(name, value) for name, value in self.raw if not name.startswith(prefixes)]
+
+    def rewritten(self, length: int | None) -> RawHeaders:
+        """For a body that a mask changes: with no validator, and with its length if it is known."""
+        kept = self.without(*_ABOUT_THE_BYTES)
+        return kept if length is None else [*kept, (b"content-length", b"%d" % length)]
 
     @property
     def media_type(self) -> str:

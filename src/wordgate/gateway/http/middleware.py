@@ -1,7 +1,9 @@
 """GuardMiddleware: a Policy in front of any ASGI app."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Generic, TypeVar
 
 from wordgate.gateway.http.headers import Headers
 from wordgate.gateway.http.messages import App, Receive, Scope, Send, send_rejection, url_path
@@ -16,17 +18,20 @@ _POLICY_VIOLATION = 1008
 # Each of these would let an app send part of its reply around the relay.
 _BYPASSING_EXTENSIONS = (*FILE_MESSAGES, "http.response.trailers")
 
+PolicySource = TypeVar("PolicySource", bound=Policy | Callable[[Scope], Policy])
 
-class GuardMiddleware:
+
+class GuardMiddleware(Generic[PolicySource]):
     """Screens the known API routes and the rules' `paths`; elsewhere, JSON requests, their
     replies, and every stream of events. With `every_path`, all routes are screened as an API's.
 
+    `policy` may be a function that picks one for each request's scope.
     Assigning to `policy` takes effect from the next request. Add CORS middleware after this one,
     so that it is outermost and rejections get its headers.
     """
 
-    def __init__(self, app: App, policy: Policy, *, every_path: bool = False) -> None:
-        if not isinstance(policy, Policy):
+    def __init__(self, app: App, policy: PolicySource, *, every_path: bool = False) -> None:
+        if not isinstance(policy, Policy) and (not callable(policy) or isinstance(policy, type)):
             raise TypeError(f"policy must be a Policy, not {type(policy).__name__}")
         self.app = app
         self.policy = policy
@@ -37,14 +42,23 @@ class GuardMiddleware:
             else "screening the known API routes and the rules' paths;"
             " elsewhere, JSON requests, their replies and event streams"
         )
-        for line in policy.config.describe():
+        for line in policy.config.describe() if isinstance(policy, Policy) else ():
             logger.info("%s", line)
+
+    def _policy_for(self, scope: Scope) -> Policy:
+        source: Policy | Callable[[Scope], Policy] = self.policy
+        policy = source if isinstance(source, Policy) else source(scope)
+        if not isinstance(policy, Policy):
+            raise TypeError(f"the function must return a Policy, not {type(policy).__name__}")
+        return policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] not in ("http", "websocket"):
             await self.app(scope, receive, send)
             return
-        checkpoints = self.policy.checkpoints(url_path(scope), scope.get("root_path", ""))
+        checkpoints = self._policy_for(scope).checkpoints(
+            url_path(scope), scope.get("root_path", "")
+        )
         is_api = self._every_path or checkpoints.is_api
         if scope["type"] == "http":
             await self._screen_http(checkpoints, is_api, scope, receive, send)

@@ -30,7 +30,7 @@ class ReplyStopped(OSError):
 
 
 class RequestRelay:
-    """Reads as much of a request as its screening needs, and hands it on to the app unchanged."""
+    """Reads as much of a request as its screening needs, and hands it on to the app."""
 
     def __init__(self, headers: Headers, receive: Receive) -> None:
         self._headers = headers
@@ -65,8 +65,13 @@ class RequestRelay:
         if screen.needs_body:
             await self._read_past(checkpoint.limit)
         if len(self._body) < LARGE_BYTES or not self._complete or not checkpoint.rules:
-            return screen.check(self._body)
-        return await in_thread(lambda: screen.check(self._body), self._raise_if_left)
+            rejection = screen.check(self._body)
+        else:
+            rejection = await in_thread(lambda: screen.check(self._body), self._raise_if_left)
+        if screen.rewritten is not None:
+            self._headers.raw[:] = screen.rewritten.headers  # the scope has this same list
+            self._body = bytearray(screen.rewritten.body)
+        return rejection
 
     async def _raise_if_left(self) -> None:
         if (await self._receive())["type"] == "http.disconnect":

@@ -6,8 +6,9 @@ event, and as much again for the events that it holds back.
 
 from collections.abc import Callable
 from dataclasses import replace
+from http import HTTPStatus
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordgate.gateway._native.data import file_text
 from wordgate.gateway._native.event_walk import SILENT_SECONDS
@@ -19,6 +20,7 @@ from wordgate.gateway.http.headers import Headers, RawHeaders
 from wordgate.gateway.http.sniffing import SAMPLE_BYTES
 from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.rewriting import dump_json
 from wordgate.gateway.routes import ERROR_REPLY
 from wordgate.gateway.streams import StreamScreen
 
@@ -111,8 +113,8 @@ class ReplyScreen:
             self._read_nothing()
         elif is_events or media_type.endswith(_JSON_LINES):
             expected = Syntax.SERVER_SENT_EVENTS if is_events else Syntax.JSON_LINES
-            self._open(StreamScreen(self._checkpoint, expected))
-            self.head = Head(self._status, headers.without(b"content-length"))
+            self._open(StreamScreen(self._checkpoint, expected, rewrites=self._is_whole))
+            self.head = self._head_of_stream()
         else:
             is_list = is_sized and route.framing.syntax is not Syntax.JSON_ARRAY
             is_media = media_type.startswith(_MEDIA) or (route.returns_media and not self._is_text)
@@ -141,9 +143,9 @@ class ReplyScreen:
         is_short_text = self._is_text and length is not None and length <= self._checkpoint.limit
         if syntax in _STREAMS:
             charset = self._headers.charset if self._is_text else None
-            self._open(StreamScreen(self._checkpoint, syntax, is_certain=True, charset=charset))
+            self._open_as(syntax, charset)
             if syntax is Syntax.SERVER_SENT_EVENTS:
-                self.head = Head(self._status, self._headers.without(b"content-length"))
+                self.head = self._head_of_stream()
         elif self._streams_only:
             self._pass_all()
         elif self._headers.is_json or is_short_text or syntax is Syntax.JSON_DOCUMENT:
@@ -156,12 +158,23 @@ class ReplyScreen:
         """Choose for a reply that is neither JSON nor events."""
         is_own_json = self._headers.is_json and not self._is_api
         if self._is_text or is_own_json or self._is_text_file(head):
-            charset = self._headers.charset
-            self._open(
-                StreamScreen(self._checkpoint, Syntax.OTHER, is_certain=True, charset=charset)
-            )
+            self._open_as(Syntax.OTHER, self._headers.charset)
         else:
             self._read_nothing()
+
+    def _open_as(self, syntax: Syntax, charset: str | None) -> None:
+        checkpoint = self._checkpoint
+        is_unsized = self._headers.length is None or syntax is Syntax.SERVER_SENT_EVENTS
+        rewrites = self._is_whole and (checkpoint.masks or is_unsized)
+        self._open(
+            StreamScreen(checkpoint, syntax, is_certain=True, charset=charset, rewrites=rewrites)
+        )
+
+    def _head_of_stream(self) -> Head:
+        """It is sent before anyone knows whether a mask will change the body."""
+        if self._checkpoint.masks:
+            return Head(self._status, self._headers.rewritten(None))
+        return Head(self._status, self._headers.without(b"content-length"))
 
     def _open(self, screen: StreamScreen) -> None:
         self._screen = screen
@@ -184,6 +197,11 @@ class ReplyScreen:
     @property
     def _is_error(self) -> bool:
         return not 200 <= self._status < 300
+
+    @property
+    def _is_whole(self) -> bool:
+        """A range of a file cannot be rewritten, since its client counts the bytes."""
+        return self._status != HTTPStatus.PARTIAL_CONTENT
 
     @property
     def _is_text(self) -> bool:
@@ -227,6 +245,10 @@ class ReplyScreen:
 
     def _emit_stream(self, screen: StreamScreen, safe: bytes, last: bool) -> None:
         if screen.rejection is None:
+            if self.head is None and last and screen.has_masked:
+                self.head = Head(self._status, self._headers.rewritten(len(safe)))
+            elif self.head is None and safe and not last and self._checkpoint.masks:
+                self.head = self._head_of_stream()
             self._emit_body(safe, last)
         elif self.head is None:
             self._reject(screen.rejection)
@@ -248,21 +270,27 @@ class ReplyScreen:
         if self._headers.is_compressed:
             self._refuse(body, True)
         elif self._is_error:
-            value = self._parse(body)
-            value = body.decode(errors="replace") if value is _NOT_JSON else value
-            self._judge_value(value, ERROR_REPLY, body)
+            if (value := self._parse(body)) is _NOT_JSON:
+                self._judge_value(body.decode(errors="replace"), ERROR_REPLY, body, str.encode)
+            else:
+                self._judge_value(value, ERROR_REPLY, body, dump_json)
         elif self._may_be_json and (value := self._parse(body)) is not _NOT_JSON:
-            self._judge_value(value, self._checkpoint.route.reply, body)
+            self._judge_value(value, self._checkpoint.route.reply, body, dump_json)
         else:
             self._follow_label(body)
             self._on_body(body, True)
 
-    def _judge_value(self, value: object, shape: Shape, body: bytes) -> None:
-        verdict = self._checkpoint.inspect(value, shape)
-        if verdict is None or verdict.rejection is None:
-            self._emit_body(body, True)
-        else:
+    def _judge_value(
+        self, value: object, shape: Shape, body: bytes, write: Callable[[Any], bytes]
+    ) -> None:
+        verdict = self._checkpoint.inspect(value, shape, self._is_whole)
+        if verdict is not None and verdict.rejection is not None:
             self._reject(verdict.rejection)
+            return
+        if verdict is not None and verdict.body is not value:
+            body = write(verdict.body)
+            self.head = Head(self._status, self._headers.rewritten(len(body)))
+        self._emit_body(body, True)
 
     def _parse(self, body: bytes) -> object:
         try:

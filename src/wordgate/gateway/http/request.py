@@ -1,12 +1,13 @@
 """Judges one HTTP request with no I/O: first by its headers, and then with its body."""
 
+from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from python_multipart.multipart import parse_options_header
 
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
-from wordgate.gateway.http.headers import Headers
+from wordgate.gateway.http.headers import Headers, RawHeaders
 from wordgate.gateway.http.sniffing import could_be_json
 from wordgate.gateway.multipart import find_boundary
 from wordgate.gateway.policy import Checkpoints
@@ -17,8 +18,15 @@ _UTF_8 = ("utf-8", "utf8")
 _ASCII_SUPERSETS = ("us-ascii", "ascii", "iso-8859-1", "latin1", "latin-1", "windows-1252")
 
 
+class Rewritten(NamedTuple):
+    headers: RawHeaders
+    body: bytes
+
+
 class RequestScreen:
     def __init__(self, checkpoint: Checkpoint, headers: Headers) -> None:
+        self.rewritten: Rewritten | None = None
+        """What to send in the request's place, if `check` has masked anything."""
         self._checkpoint = checkpoint
         self._headers = headers
         self._is_guarded = bool(checkpoint.rules) or checkpoint.enforces_limit
@@ -38,8 +46,12 @@ class RequestScreen:
             return checkpoint.refuse_oversize()
         if body and (obstacle := _find_obstacle(self._headers, body)):
             return checkpoint.refuse(Unreadable(f"the body is {obstacle}"))
-        verdict = checkpoint.inspect(body, checkpoint.route.request)
-        return None if verdict is None else verdict.rejection
+        verdict = checkpoint.inspect(body, checkpoint.route.request, True)
+        if verdict is None:
+            return None
+        if verdict.body is not body:
+            self.rewritten = Rewritten(self._headers.rewritten(len(verdict.body)), verdict.body)
+        return verdict.rejection
 
 
 def check_query(checkpoint: Checkpoint, query: bytes) -> Rejection | None:

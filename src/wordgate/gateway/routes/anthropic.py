@@ -28,6 +28,7 @@ from wordgate.gateway.routes.common import (
     tagged,
     word_or_obj,
 )
+from wordgate.gateway.routes.speakers import narrow_chat
 from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS, own_event_unless
 
 
@@ -145,6 +146,7 @@ _TYPED = word_or_obj("type")
 REQUEST = signed(
     {"messages": list},
     "service_tier inference_geo betas anthropic_version user_profile_id workspace_id",
+    narrow_chat,
     messages=obj("role clear_at", content=_CONTENT, output_config=_OUTPUT_CONFIG),
     system=_BLOCKS,
     tools=_TOOL,

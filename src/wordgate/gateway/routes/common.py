@@ -1,12 +1,14 @@
 """Shapes that several APIs share, and shorthand for the tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from wordgate.gateway._native.shape import Extent, Fragment, Join, Numbers, Order, Reading, Shape
+from wordgate.gateway.rules import Scope
 
 Fields = dict[str, Shape]
 Signature = Mapping[str, str | type | tuple[type, ...]]
+Narrowing = Callable[[dict[str, Any], Scope], dict[str, Any]]
 
 BY_TYPE = ("type",)
 _VISIBLE_TYPES = frozenset([None, "text", "output_text"])
@@ -42,9 +44,11 @@ def obj(skipped: str = "", /, **fields: Shape) -> Shape:
     return Shape(fields=skip(skipped) | fields)
 
 
-def signed(signature: Signature, skipped: str = "", /, **fields: Shape) -> Shape:
+def signed(
+    signature: Signature, skipped: str = "", narrow: Narrowing | None = None, /, **fields: Shape
+) -> Shape:
     """A whole body. One that has no field of the `signature` is an application's own."""
-    return Shape(fields=skip(skipped) | fields, signature=signature)
+    return Shape(fields=skip(skipped) | fields, signature=signature, narrow=narrow)
 
 
 def word_or_obj(skipped: str = "", /, **fields: Shape) -> Shape:
@@ -119,7 +123,7 @@ ERROR = obj("type code")
 
 # A token among its own alternatives, and tokens that spell the text beside them, are judged
 # with that text: alone, `hell` would block `hello`.
-ALTERNATIVES = obj(token=Shape(Reading.PROSE, copies=True))
+ALTERNATIVES = obj(token=Shape(Reading.PROSE, copies=True, is_unchosen=True))
 LOGPROBS = Shape(
     Reading.PROSE,
     joins=TOKENS,

@@ -18,6 +18,7 @@ from wordgate.gateway.routes.common import (
     reasoning_fragment,
     skip,
 )
+from wordgate.gateway.routes.speakers import narrow_gemini
 from wordgate.gateway.routes.unknown import OWN_EVENT
 
 
@@ -80,6 +81,7 @@ _REQUEST_FIELDS = (
 REQUEST = Shape(
     fields=_spelt(_REQUEST_FIELDS),
     signature=dict.fromkeys(["contents", "content", "systemInstruction"], (list, dict)),
+    narrow=narrow_gemini,
 )
 """Also for counting tokens, caching and embedding, which may each wrap it."""
 REQUEST.fields.update(_spelt(each("requests generateContentRequest", REQUEST)))

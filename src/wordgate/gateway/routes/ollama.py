@@ -16,6 +16,7 @@ from wordgate.gateway.routes.common import (
     skip,
     streamed_logprobs,
 )
+from wordgate.gateway.routes.speakers import narrow_chat
 from wordgate.gateway.routes.unknown import GUESS, OWN_EVENT, UNKNOWN_BODY
 
 
@@ -39,6 +40,7 @@ REQUEST = Shape(
     rest=UNKNOWN_BODY,
     signature={"model": str},
     otherwise=UNKNOWN_BODY,
+    narrow=narrow_chat,
 )
 
 _ENVELOPE = skip("model created_at done_reason image")
@@ -70,4 +72,5 @@ EVENT = Shape(
     rest=OWN_EVENT,
     signature=_SIGNATURE,
     otherwise=relayed.EVENT,
+    spelling="context",
 )

@@ -30,6 +30,7 @@ from wordgate.gateway.routes.common import (
     token_fragments,
     word_or_obj,
 )
+from wordgate.gateway.routes.speakers import narrow_chat
 from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS, own_event_unless
 
 CALL_OPTIONS = (
@@ -109,6 +110,7 @@ TOOL = obj(
 CHAT_REQUEST = signed(
     {"messages": list},
     "modalities reasoning_effort verbosity",
+    narrow_chat,
     messages=_MESSAGE,
     audio=obj("format", voice=_VOICE),
     prediction=obj("type", content=_CONTENT),
@@ -173,7 +175,7 @@ _DELTA = Shape(
 
 # Completions
 
-_TOKEN_ALTERNATIVES = Shape(user_keys=True, copies=True, rest=USER_DATA)
+_TOKEN_ALTERNATIVES = Shape(user_keys=True, copies=True, is_unchosen=True, rest=USER_DATA)
 
 
 def _completion_logprobs(tokens: Shape, **chat_style: Shape) -> Shape:

@@ -3,12 +3,14 @@
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.routes import anthropic, openai, responses
 from wordgate.gateway.routes.common import each
+from wordgate.gateway.routes.speakers import narrow_chat
 from wordgate.gateway.routes.unknown import OWN_EVENT, UNKNOWN_BODY
 
 REQUEST = Shape(
     fields=anthropic.REQUEST.fields,
     signature={"anthropic_version": str},
     otherwise=openai.CHAT_REQUEST,
+    narrow=narrow_chat,
 )
 """For Vertex's `:rawPredict`, which takes the body of the model's own API."""
 

@@ -28,6 +28,7 @@ from wordgate.gateway.routes.common import (
     word_or_obj,
 )
 from wordgate.gateway.routes.openai import CALL_OPTIONS, IMAGE_OPTIONS, MODERATION
+from wordgate.gateway.routes.speakers import narrow_conversation, narrow_responses
 from wordgate.gateway.routes.unknown import OWN_EVENT
 
 # Tools
@@ -155,11 +156,16 @@ _OPTIONS = (
     }
 )
 REQUEST = signed(
-    {"input": (str, list), "prompt": dict, "previous_response_id": str}, input=_ITEM, **_OPTIONS
+    {"input": (str, list), "prompt": dict, "previous_response_id": str},
+    "",
+    narrow_responses,
+    input=_ITEM,
+    **_OPTIONS,
 )
 CONVERSATION = signed(
     {"items": list, "object": "list", "id": "conv_"},
     "id object first_id last_id",
+    narrow_conversation,
     metadata=USER_DATA,
     **each("items data", _ITEM),
 )
@@ -210,7 +216,11 @@ def _texts(*, repeats: bool) -> Fields:
         kind: Shape(
             Reading.PROSE,
             fragment=Fragment(
-                kind, order=order, repeats=repeats, spans_items=order == Order.ANSWER
+                kind,
+                order=order,
+                repeats=repeats,
+                spans_items=order == Order.ANSWER,
+                is_restated=True,
             ),
             visible=order == Order.ANSWER,
         )

@@ -1,0 +1,175 @@
+"""The strings of a body or an event that a mask may rewrite, and the runs that cover them."""
+
+import json
+from operator import attrgetter
+
+cimport cython
+
+from wordgate.gateway._native.json_roles cimport (
+    ESCAPE_TAIL,
+    IN_KEY,
+    PLAIN,
+    SCALAR,
+    STRUCTURE,
+    roles_in,
+)
+
+cdef object by_number = attrgetter("number")
+
+
+@cython.final
+cdef class Page:
+    """One body, or the payload of one event.
+
+    root         the value that was walked
+    source       what the walker's caller needs to write it out again
+    is_streamed  it is an event's, so more may follow
+    """
+
+    def take_slots(self):
+        """Those that may have to change, in the order of the text."""
+        marked, self.marked = self.marked, None
+        return [] if marked is None else sorted(marked.values(), key=by_number)
+
+    cdef Slot mark(self, Slot slot):
+        """A string that is read both alone and joined has two slots. The first stands for both."""
+        if self.marked is None:
+            self.marked = {}
+        return self.marked.setdefault(slot.path, slot)
+
+    cdef void forget(self) noexcept:
+        self.is_sent = True
+        self.root = self.source = self.marked = None
+
+
+@cython.final
+cdef class Seam:
+    """Where a channel's last mask ended. A run that starts just there is part of the same one."""
+
+
+@cython.final
+cdef class Slot:
+    """One string of a page.
+
+    path            the keys and positions that lead to it from the page's root
+    protocol_depth  how many of those come before the first key that the user chose
+    is_data         the user chose its own key
+    is_in_table     it lies in an object of a known protocol
+    is_left_out     it is an unchosen token, which is removed and not masked
+    """
+
+    cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1:
+        """Add a run. Return False if masking it would not be safe."""
+        cdef Py_ssize_t index
+        if not self.is_vetted:
+            if tally.probe.is_fixed(self):
+                return False
+            self.is_vetted, self.roles, self.runs = True, roles_in(self.state, self.text), []
+        if self.roles is not None:
+            for index in range(max(start, 0), min(end, len(self.text))):
+                if self.roles[index] == SCALAR or self.is_arguments and self.roles[index] == IN_KEY:
+                    return False
+        self.runs.append((start, end, tally.probe_number, tally.probe.replacement))
+        return True
+
+    cdef list final_runs(self):
+        cdef list runs = (self.runs or []) + (self.echoed_runs or [])
+        cdef Py_ssize_t shift = self.part_offset
+        if self.seam is not None and 0 < self.seam.end == self.offset:
+            runs.append((-1, 0, -1, self.seam.replacement))
+        runs.sort()
+        if self.part_runs is not None:
+            for start, end, number, replacement in runs:
+                self.part_runs.append((start + shift, end + shift, number, replacement))
+        return runs
+
+    def masked(self):
+        """The text with its runs masked. Call it once on each marked slot, in their order."""
+        cdef Writer writer = Writer.__new__(Writer)
+        cdef Py_ssize_t start, end, reach = 0
+        cdef bint is_first = True
+        writer.text, writer.pieces = self.text, []
+        writer.roles = self.roles if self.is_vetted else roles_in(self.state, self.text)
+        for start, end, _, replacement in self.final_runs():
+            if is_first or end > reach:
+                if is_first or start > reach or replacement != writer.replacement:
+                    writer.replacement = replacement
+                    writer.owes_replacement = (start if is_first else max(start, reach)) >= 0
+                writer.hide(start, end, start <= -self.state.escape_read)
+                reach, is_first = end, False
+        if self.seam is not None and reach >= len(self.text):
+            self.seam.end, self.seam.replacement = self.offset + len(self.text), writer.replacement
+        writer.pieces.append(self.text[writer.done:])
+        return "".join(writer.pieces)
+
+
+@cython.final
+cdef class Writer:
+    """Copies a text from left to right, and hides the runs that it is given."""
+
+    cdef str text
+    cdef bytearray roles
+    cdef list pieces
+    cdef Py_ssize_t done
+    cdef str replacement
+    cdef bint owes_replacement  # false once the run has had it, here or in an earlier slot
+
+    cdef int hide(self, Py_ssize_t start, Py_ssize_t end, bint hides_open_escape) except -1:
+        cdef bint is_hiding = start < 0 and hides_open_escape
+        start, end = max(start, self.done), min(end, len(self.text))
+        if start >= end:
+            return 0
+        self.pieces.append(self.text[self.done:start])
+        if self.roles is None:
+            self.done = end
+            return self.write(end - start, False)
+        # JSON keeps its structure, and an escape goes or stays whole, as its backslash does.
+        while start < len(self.text) and (
+            start < end or is_hiding and self.roles[start] == ESCAPE_TAIL
+        ):
+            if self.roles[start] != ESCAPE_TAIL:
+                is_hiding = self.roles[start] != STRUCTURE
+            if not is_hiding:
+                self.pieces.append(self.text[start])
+            elif self.roles[start] != ESCAPE_TAIL:
+                self.write(1, self.roles[start] != PLAIN)
+            start += 1
+        self.done = start
+        return 0
+
+    cdef int write(self, Py_ssize_t count, bint in_json) except -1:
+        if self.replacement is None:
+            self.pieces.append("*" * count)
+        elif self.owes_replacement:
+            self.owes_replacement = False
+            if in_json:
+                quoted = json.dumps(self.replacement, ensure_ascii=False)
+                self.pieces.append(quoted[1:len(quoted) - 1])
+            else:
+                self.pieces.append(self.replacement)
+        return 0
+
+
+cdef bint cover_runs(list slots, Py_ssize_t end, list runs, Tally tally) except -1:
+    """Share out the sorted `runs` of a text that ends with `slots`, and is `end` characters long.
+
+    Return False if one of the slots that they reach cannot be rewritten.
+    """
+    cdef Py_ssize_t first = len(slots), first_offset = end, index, offset, run_start, run_end
+    cdef Slot slot
+    while first and first_offset > runs[0][0]:
+        first -= 1
+        first_offset -= len((<Slot>slots[first]).text)
+    for run_start, run_end in runs:
+        index, offset = first, first_offset
+        while index < len(slots) and offset < run_end:
+            slot = slots[index]
+            if offset + len(slot.text) <= run_start:
+                first, first_offset = index + 1, offset + len(slot.text)
+            elif slot.page is None:
+                return False
+            elif slot.text:
+                if not slot.page.mark(slot).cover(run_start - offset, run_end - offset, tally):
+                    return False
+            index, offset = index + 1, offset + len(slot.text)
+    return True

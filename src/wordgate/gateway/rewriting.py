@@ -1,0 +1,88 @@
+"""Makes the masked copy of a body or of an event's payload, and writes JSON out again."""
+
+import json
+from typing import Any
+
+from wordgate.gateway._native.body_walk import as_json
+from wordgate.gateway._native.slot import Page, Slot
+from wordgate.gateway.routes.rewritable import LOGPROBS, has_context, protocol_objects
+
+_LEFT_OUT = object()
+
+
+def rewrite(page: Page, *, after_masking: bool = False) -> Any:
+    """The page's root with its slots masked. It is the root itself if nothing changes.
+
+    `after_masking` says that an earlier event of the same stream was changed.
+    """
+    copy = _Copy(page.root)
+    spellings: set[tuple[Any, ...]] = set()
+    for slot in page.take_slots():
+        if slot.is_left_out:
+            copy.remove(slot.path if slot.is_data else slot.path[:-1])
+        elif (masked := slot.masked()) != slot.text:
+            copy.put(slot.path, masked)
+            spellings.update(_logprobs_around(slot))
+    copy.close_gaps()
+    # All of them go, since a token's `bytes` may spell what its text does not.
+    for path in sorted(spellings, key=len, reverse=True):
+        copy.put(path, [] if isinstance(copy.open(path), list) else None)
+    if (after_masking or copy.root is not page.root) and has_context(page.root):
+        copy.remove(("context",))
+    return copy.root
+
+
+def dump_json(value: object) -> bytes:
+    """Half of a surrogate pair is written as its escape."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace")
+
+
+def _logprobs_around(slot: Slot) -> list[tuple[Any, ...]]:
+    return [
+        (*slot.path[:depth], key)
+        for depth, holder in protocol_objects(slot)
+        for key in LOGPROBS
+        if key in holder and isinstance(as_json(holder[key]), (dict, list))
+    ]
+
+
+class _Copy:
+    """Copies a container when something in it first changes. All else stays shared."""
+
+    def __init__(self, root: object) -> None:
+        self._top: list[Any] = [root]
+        self._copied: set[int] = set()
+        self._with_gaps: dict[int, list[Any]] = {}
+
+    @property
+    def root(self) -> Any:
+        return self._top[0]
+
+    def open(self, path: tuple[Any, ...]) -> Any:
+        """The container at `path`, which may be changed."""
+        holder: Any = self._top
+        for key in (0, *path):
+            if id(holder[key]) not in self._copied:
+                holder[key] = as_json(holder[key])
+                self._copied.add(id(holder[key]))
+            holder = holder[key]
+        return holder
+
+    def put(self, path: tuple[Any, ...], value: object) -> None:
+        if path:
+            self.open(path[:-1])[path[-1]] = value
+        else:
+            self._top[0] = value
+
+    def remove(self, path: tuple[Any, ...]) -> None:
+        holder = self.open(path[:-1])
+        if isinstance(holder, dict):
+            del holder[path[-1]]
+        else:
+            holder[path[-1]] = _LEFT_OUT  # the other paths need their positions until the end
+            self._with_gaps[id(holder)] = holder
+
+    def close_gaps(self) -> None:
+        for elements in self._with_gaps.values():
+            elements[:] = [element for element in elements if element is not _LEFT_OUT]
