@@ -42,8 +42,13 @@ def test_missing_values_are_not_blocked(guard):
 
 def test_numpy_arrays(guard):
     assert_verdicts(guard.blocks_many(np.array(TEXTS)[::-2]), EXPECTED[::-2])
-    for dtype in (object, np.dtypes.StringDType(na_object=None)):
-        assert_verdicts(guard.blocks_many(np.array([*TEXTS, None], dtype)), [*EXPECTED, False])
+    assert_verdicts(guard.blocks_many(np.array([*TEXTS, None], object)), [*EXPECTED, False])
+
+
+@pytest.mark.skipif(not hasattr(np.dtypes, "StringDType"), reason="needs NumPy 2")
+def test_numpy_strings_of_varying_length(guard):
+    column = np.array([*TEXTS, None], np.dtypes.StringDType(na_object=None))
+    assert_verdicts(guard.blocks_many(column), [*EXPECTED, False])
 
 
 @pytest.mark.parametrize(
