@@ -148,7 +148,7 @@ def cpu_per_request(server, requests, clients=16):
 
 
 @contextmanager
-def bystanders(server, clients=4, pause=0.01):
+def bystanders(server, clients=4, pause=0.01, body=REQUEST):
     """Ordinary clients, each of whose requests must succeed. Gives their times, in milliseconds."""
     times, done = [], Event()
 
@@ -156,7 +156,7 @@ def bystanders(server, clients=4, pause=0.01):
         with server.connect() as connection:
             while not done.wait(pause):
                 start = time.perf_counter()
-                assert post(connection) == 200
+                assert post(connection, body) == 200
                 times.append((time.perf_counter() - start) * 1000)
 
     with ThreadPoolExecutor(clients) as pool:

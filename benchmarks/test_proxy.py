@@ -8,6 +8,7 @@ import socket
 import statistics
 import string
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 
@@ -94,6 +95,17 @@ def test_others_while_one_client_sends_the_worst_bodies(rig, record):
                 assert server.post(body) in (200, 400)
         case = ("the others' 99th percentile", f"10 MB of {name}")
         record(HOLDING_UP, case, percentile_99(times), "ms", limit=100)
+
+
+@pytest.mark.slow
+def test_long_requests_while_several_clients_send_bad_bodies(rig, record):
+    rig.configure(rule("keyword-filter", words=["illegal"], builtin="en"))
+    server = rig.wordgate()
+    bodies = [WORST_BODIES["accents and ligatures"]()] * 8
+    with bystanders(server, body=chat("fine " * 8000)) as times, ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(server.post, bodies)) == {200}
+    case = ("the slowest request of 40 KB", "eight times 10 MB of accents and ligatures at once")
+    record(HOLDING_UP, case, max(times), "ms")
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from .servers import HANG, Gateway, needs_signals, wait_until
-from .support import AFTER, BEFORE, CHAT, chunk, completion, entry, prompt
+from .support import AFTER, BEFORE, CHAT, chat_text, chunk, completion, entry, prompt
 
 CONFIG = {"plugins": [entry(["secret"], BEFORE), entry(["badword"], AFTER)]}
 LISTED = {"plugins": [{"name": "word-filter", "stage": BEFORE, "config": {"words_file": "a.txt"}}]}
@@ -93,6 +93,31 @@ def test_the_json_log_and_the_metrics(upstream, tmp_path):
     assert unreadable["action"] == "unreadable"
     assert unreadable["request_id"] not in ("", "a")
     assert "private" not in gateway.log
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_masking_is_counted_and_logged_under_the_rules_id(upstream, tmp_path, workers):
+    config = {"plugins": [entry(["secret"], [BEFORE, AFTER], id="é", mode="mask", replacement="#")]}
+    options = ["--log-format=json", f"--workers={workers}"]
+    with Gateway(tmp_path, config, upstream.url, *options) as gateway:
+        gateway.client.headers["x-request-id"] = "ours"
+        for text in ("a ", "a " * 200_000):
+            upstream.reply(completion(text + "secret"), x_request_id="theirs")
+            body = json.dumps(prompt(text + "secret")).encode()
+            reply = gateway.client.post(CHAT, content=iter([body]))
+            assert json.loads(upstream.calls[0][2]) == prompt(text + "#")
+            assert reply.json() == completion(text + "#")
+            assert reply.headers["x-request-id"] == "theirs"
+        upstream.stream(chat_text(["a sec", "ret"]))
+        assert "#" in gateway.client.post(CHAT, json={}).text
+        for stage, count in ((BEFORE, 2), (AFTER, 3)):
+            labels = f'{{outcome="masked",rule="é",stage="{stage}"}}'
+            assert gateway.metric("rule_verdicts_total" + labels) == count
+            labels = labels.replace('rule="é"', 'plugin="word-filter"')
+            assert gateway.metric("verdicts_total" + labels) == count
+    findings = [json.loads(line) for line in gateway.log.splitlines() if '"action"' in line]
+    told = [(each["rule"], each["action"], each["entry"], each["request_id"]) for each in findings]
+    assert told == [("é", "masked", "secret", "ours")] * 5
 
 
 @needs_signals

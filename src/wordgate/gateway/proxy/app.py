@@ -144,7 +144,7 @@ class Proxy:
     def _observe(self, rule: Rule, finding: Finding) -> None:
         self._counts["verdicts", rule.plugin, rule.stage, finding.action] += 1
         self._counts["rule_verdicts", finding.rule, rule.stage, finding.action] += 1
-        if rule.blocking and str(finding.action) != "masked" and (trace := current_trace.get()):
+        if rule.blocking and finding.action != "masked" and (trace := current_trace.get()):
             trace.is_refused = True
 
     def _form_of(self, path: str) -> ErrorForm:
