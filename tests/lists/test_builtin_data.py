@@ -59,6 +59,7 @@ EVERYDAY = {
     "ar": "كسر, زبون, كتاب, خروج, رافضي الانقلاب",
     "de": "damit, Schmuck, Heck, Kutter, Kutsche, Tischlampe, Marsch, hoeren, Muslime",
     "en": "class, assess, cocktail, Scunthorpe, shiitake, Dickens, passage, "
+    "bit_check, is_8bit_charset, "
     "Yamashita, raccoon, therapist, trafficker, MongoDB, garden hoe, summa cum laude, strontium",
     "es": "computadora, disputa, huso, cono, un desviado disparo",
     "fr": "plus tard, douche, biche, transe, question, le calice de la fleur, mettre en branle, "
