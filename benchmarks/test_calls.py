@@ -171,6 +171,24 @@ def test_stream(corpus, race, record, name, kind, guard, oracle, mixed):
     record(table, (name, kind), times.pop(WORDGATE), "ns", times, goal=1 / 6)
 
 
+@pytest.mark.parametrize("kind", ["ascii", "russian"])
+@pytest.mark.parametrize("name", WORD_GUARDS)
+def test_mask_stream(corpus, race, record, name, kind, guard, oracle, mixed):
+    def masked(text):
+        stream = guard.mask_stream()
+        return "".join(map(stream.feed, chunks_of(text))) + stream.close()
+
+    check({WORDGATE: masked}, oracle.mask, mixed)
+    replies = [chunks_of(text) for text in corpus.texts(kind, 2000)[:100] if not guard.blocks(text)]
+    contestants = {
+        WORDGATE: lambda chunks: feed_all(guard.mask_stream().feed, chunks),
+        "stream": lambda chunks: feed_all(guard.stream().feed, chunks),
+    }
+    times = race(contestants, replies, per=len(replies[0]))
+    table = f"mask_stream's feed, chunks of {CHUNK} characters of clean text"
+    record(table, (name, kind), times.pop(WORDGATE), "ns", times, goal=1 / 1.25)
+
+
 @pytest.mark.parametrize(("combine", "verdict"), [("all_of", any), ("any_of", all)])
 def test_combination(corpus, race, record, entries, mixed, combine, verdict):
     def in_turn(module):

@@ -1,6 +1,7 @@
 """What a policy costs, beside only parsing the same JSON."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -14,11 +15,14 @@ from .timing import WORDGATE, check
 CHAT = "/v1/chat/completions"
 MESSAGES, MESSAGE_LENGTH = 30, 1000
 PARSER = "json.loads"
+MASKING = "A policy that masks, beside one that blocks, on clean text"
+PLUGINS = {"word-filter": reference.WordFilter, "keyword-filter": reference.KeywordFilter}
 
 
-def policy_for(entries, stage):
-    plugin = {"name": "word-filter", "stage": stage, "config": {"blocked_words": list(entries)}}
-    return wordgate.Policy.from_dict({"plugins": [plugin]})
+def policy_for(entries, stage, mode="block", name="word-filter"):
+    config = {"blocked_words" if name == "word-filter" else "words": list(entries)}
+    rule = {"name": name, "stage": stage, "mode": mode, "config": config}
+    return wordgate.Policy.from_dict({"plugins": [rule]})
 
 
 def encode(value):
@@ -69,11 +73,25 @@ def frame_of(event):
     return name.encode() + b"data: " + encode(event) + b"\n\n"
 
 
-@pytest.mark.parametrize(
-    ("path", "event_of"),
-    [(CHAT, chat_event), ("/v1/responses", responses_event), ("/v1/messages", messages_event)],
-    ids=["chat", "responses", "messages"],
-)
+def arguments_event(piece):
+    call = {"index": 0, "function": {"arguments": piece}}
+    return chat_event("") | {"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]}
+
+
+def screened(policy, path, frames):
+    screen = policy.screen_events(path)
+    sent = b"".join(map(screen.feed, frames)) + screen.close()
+    return None if screen.rejection else sent
+
+
+EVENTS = {
+    "chat": (CHAT, chat_event),
+    "responses": ("/v1/responses", responses_event),
+    "messages": ("/v1/messages", messages_event),
+}
+
+
+@pytest.mark.parametrize(("path", "event_of"), EVENTS.values(), ids=EVENTS)
 def test_event(corpus, race, record, path, event_of):
     entries, texts = corpus.entries("ascii", "real"), corpus.texts("ascii", 2000)[:20]
     policy, oracle = policy_for(entries, "after_request"), reference.WordFilter(entries)
@@ -81,13 +99,8 @@ def test_event(corpus, race, record, path, event_of):
     def frames_of(text):
         return [frame_of(event_of(piece)) for piece in chunks_of(text)]
 
-    def screened(frames):
-        screen = policy.screen_events(path)
-        sent = b"".join(map(screen.feed, frames)) + screen.close()
-        return None if screen.rejection else sent
-
     check(
-        {WORDGATE: lambda text: screened(frames_of(text))},
+        {WORDGATE: lambda text: screened(policy, path, frames_of(text))},
         lambda text: None if oracle.blocks(text) else b"".join(frames_of(text)),
         texts + plant(texts, entries, 2000),
     )
@@ -97,9 +110,52 @@ def test_event(corpus, race, record, path, event_of):
         for text in texts
     ]
     contestants = {
-        WORDGATE: lambda reply: screened(reply[0]),
+        WORDGATE: lambda reply: screened(policy, path, reply[0]),
         PARSER: lambda reply: list(map(json.loads, reply[1])),
     }
     times = race(contestants, replies, per=len(replies[0][0]))
     table = f"A server-sent event with {CHUNK} characters of text"
     record(table, (path,), times.pop(WORDGATE), "ns", times, goal=1 / 2)
+
+
+@pytest.mark.parametrize("name", PLUGINS)
+def test_masking_a_request(corpus, race, record, name):
+    entries, texts = corpus.entries("ascii", "real"), corpus.texts("ascii", 100)
+    masks, blocks = (policy_for(entries, "before_request", m, name) for m in ("mask", "block"))
+
+    def masked(text):
+        return json.loads(masks.inspect_request(request_of([text])).body)["messages"][0]["content"]
+
+    check({WORDGATE: masked}, PLUGINS[name](entries).mask, plant(texts[:20], entries, 100))
+    texts = [t for t in corpus.texts("ascii", 2000) if not blocks.check_request(request_of([t]))]
+    bodies = [request_of(t[:MESSAGE_LENGTH] for t in texts[n : n + MESSAGES]) for n in range(50)]
+    times = race({WORDGATE: masks.inspect_request, "block": blocks.inspect_request}, bodies)
+    record(MASKING, (name, "a request"), times.pop(WORDGATE), "ns", times, goal=1 / 1.25)
+
+
+@pytest.mark.parametrize("name", PLUGINS)
+@pytest.mark.parametrize("kind", [*EVENTS, "arguments"])
+def test_masking_an_event(corpus, race, record, name, kind):
+    path, event_of = EVENTS.get(kind, (CHAT, arguments_event))
+    entries = corpus.entries("ascii", "real")
+    masks, blocks = (policy_for(entries, "after_request", m, name) for m in ("mask", "block"))
+
+    def frames_of(text):
+        text = json.dumps({"text": text}) if kind == "arguments" else text
+        return [frame_of(event_of(piece)) for piece in chunks_of(text)]
+
+    oracle, short = PLUGINS[name](entries), corpus.texts("ascii", 100)[:20]
+    check(
+        {WORDGATE: lambda text: screened(masks, path, frames_of(text))},
+        lambda text: b"".join(frames_of(oracle.mask(text))),
+        [text for text in plant(short, entries, 100) if text.isprintable() and '"' not in text],
+    )
+    replies = list(
+        filter(partial(screened, blocks, path), map(frames_of, corpus.texts("ascii", 2000)[:20]))
+    )
+    contestants = {
+        WORDGATE: partial(screened, masks, path),
+        "block": partial(screened, blocks, path),
+    }
+    times = race(contestants, replies, per=sum(map(len, replies)) / len(replies))
+    record(MASKING, (name, f"an event of {kind}"), times.pop(WORDGATE), "ns", times, goal=1 / 1.25)

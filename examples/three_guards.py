@@ -1,4 +1,4 @@
-"""Screens example text with each guard, then masks a text and guards a stream."""
+"""Screens example text with each guard, then masks a text and a stream, and guards one."""
 
 from wordgate import (
     KeywordFilter,
@@ -27,7 +27,13 @@ for guard, texts in EXAMPLES:
 print("\nMasking")
 print(" ", secrets.mask("My secret is my password"))
 
-print("\nStreaming")
+print("\nA masked stream")
+masked = KeywordFilter(["falcon"]).mask_stream(replacement="[PROJECT]")
+for chunk in ["News of Fal", "con: the fal", "se start of F4L", "CON"]:
+    print(f"  {chunk!r} releases {masked.feed(chunk)!r}")
+print(f"  closing releases {masked.close()!r}")
+
+print("\nA blocked stream")
 stream = secrets.stream()
 try:
     for chunk in ["The pass", "age has a sec", "ret door"]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 
-from .payloads import PATHS, POLICY, WORD
+from .payloads import MASKING, PATHS, POLICY, WORD
 
 CHAT, RESPONSES, MESSAGES = PATHS[:3]
 
@@ -81,8 +81,8 @@ def piece_of(path, event):
     raise LookupError
 
 
-def screened(path, reply, step):
-    screen, sent = POLICY.screen_events(path), b""
+def screened(path, reply, step, policy=POLICY):
+    screen, sent = policy.screen_events(path), b""
     for start in range(0, len(reply), step):
         sent += screen.feed(reply[start : start + step])
     return sent + screen.close(), screen.rejection
@@ -94,6 +94,9 @@ def check(data):
     sent, rejection = screened(path, reply, 1 + step)
     assert bool(screened(path, reply, len(data) + 1)[1]) == bool(rejection), "the cuts mattered"
     assert not any(WORD in text for text in visible_texts(path, sent)), "the word was sent"
+    masked, refusal = screened(path, reply, 1 + step, MASKING)
+    assert not any(WORD in text for text in visible_texts(path, masked)), "the word was left"
+    assert refusal is None or (rejection and refusal.status != 500), "only masking failed"
     if rejection:
         assert rejection.status != 500, "the reader raised"
         assert rejection.message.encode() in sent[-1000:], "no error ended the stream"

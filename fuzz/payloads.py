@@ -7,14 +7,16 @@ from wordgate import Policy
 
 WORD = "secret"
 STAGES = ("before_request", "after_request")
-POLICY = Policy.from_dict(
-    {
-        "plugins": [
-            {"name": name, "stage": stage, "config": {option: [WORD]}}
-            for name, option in (("word-filter", "blocked_words"), ("keyword-filter", "words"))
-            for stage in STAGES
-        ]
-    }
+POLICY, MASKING = (
+    Policy.from_dict(
+        {
+            "plugins": [
+                {"name": name, "stage": STAGES, "mode": mode, "config": {option: [WORD]}}
+                for name, option in (("word-filter", "blocked_words"), ("keyword-filter", "words"))
+            ]
+        }
+    )
+    for mode in ("block", "mask")
 )
 PATHS = ("/v1/chat/completions", "/v1/responses", "/v1/messages", "/v1/completions", "/other")
 ROUTES = [
@@ -51,6 +53,15 @@ def check(data):
         return rejection
 
     from_bytes = verdict(body)
+    masked = (MASKING.inspect_request if stage == STAGES[0] else MASKING.inspect_response)(
+        body, path
+    )
+    assert (masked.body is body and not masked.rejection) == (from_bytes is None)
+    if masked.rejection:
+        assert masked.rejection.status != 500, "the masking raised"
+    else:
+        left = masked.body.replace(b"*", b"~")  # KeywordFilter may read a star as a letter
+        assert not (left != body and WORD.encode() in left and verdict(left)), "the word is left"
     try:
         text = body.decode("utf-8-sig")
         parsed = json.loads(text)
