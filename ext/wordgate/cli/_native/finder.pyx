@@ -143,8 +143,8 @@ cdef class Finder:
             if more_hits:
                 for hit in more_hits + more_runs:
                     hit.start, hit.end = reading.span(hit.start, hit.end)
-                hits[:] = without_overlaps(hits + more_hits, False)
-                runs[:] = without_overlaps(runs + more_runs, True)
+                hits[:] = merged(hits, more_hits, False)
+                runs[:] = merged(runs, more_runs, True)
         return 0
 
     cdef int place(self, list hits, Py_ssize_t offset, Spelling spelling) except -1:
@@ -168,11 +168,16 @@ def plain_rows(str name, label_of, list hits):
     return rows
 
 
-cdef list without_overlaps(list hits, bint joins):
-    """The leftmost and longest. If it `joins`, each grows to cover those that it overlaps."""
+cdef list merged(list some, list others, bint joins):
+    """The leftmost and longest of two lists in order. If it `joins`, each absorbs its overlaps."""
     cdef Hit hit, last = None
     cdef list kept = []
-    for hit in sorted(hits, key=order_of):
+    cdef Py_ssize_t one = 0, other = 0
+    while one < len(some) or other < len(others):
+        if one == len(some) or other < len(others) and precedes(others[other], some[one]):
+            hit, other = others[other], other + 1
+        else:
+            hit, one = some[one], one + 1
         if last is None or hit.start >= last.end:
             kept.append(last := hit)
         elif joins and hit.end > last.end:
@@ -181,8 +186,8 @@ cdef list without_overlaps(list hits, bint joins):
     return kept
 
 
-def order_of(Hit hit):
-    return hit.start, -hit.end
+cdef inline bint precedes(Hit hit, Hit other) noexcept:
+    return hit.start < other.start or hit.start == other.start and hit.end > other.end
 
 
 cdef Py_ssize_t skip(str block, Py_ssize_t index, Py_ssize_t count, Spelling spelling) noexcept:
