@@ -16,10 +16,13 @@ import openai
 import pytest
 from gateway.servers import DIE, HANG, Upstream, wait_until
 from gateway.support import (
+    AFTER,
+    BEFORE,
     CHAT,
     break_guards,
     chat_text,
     completion,
+    entry,
     event,
     message_of,
     message_text,
@@ -29,10 +32,14 @@ from gateway.support import (
 )
 from google import genai
 
+from wordgate import Policy
 from wordgate.transport import AsyncGuardTransport, GuardTransport
 
 BLOCK = policy_of("secret")
 MONITOR = policy_of("secret", mode="monitor", max_request_bytes=100)
+MASK = Policy.from_dict(
+    {"plugins": [entry(["secret"], [BEFORE, AFTER], mode="mask", replacement="[X]")]}
+)
 
 
 @pytest.fixture(autouse=True)
@@ -213,6 +220,45 @@ def test_a_stream_flows_until_a_match_and_then_the_upstream_is_dropped(sdk, side
     with pytest.raises(api.error, match="response blocked by content policy"):
         next(texts)
     assert upstream.abandoned.wait(10)
+
+
+@each_sdk
+def test_whole_bodies_are_masked(sdk, side, upstream):
+    api = sdk(side, MASK, upstream.url)
+    upstream.reply(api.reply("your secret!"))
+    assert api.text(side.run(api.ask("my secret?"))) == "your [X]!"
+    ((_, _, sent),) = upstream.calls
+    assert '"my [X]?"' in json.dumps(json.loads(sent))
+
+
+@each_sdk
+def test_streams_are_masked(sdk, side, upstream):
+    api = sdk(side, MASK, upstream.url)
+    upstream.stream(api.events(["a s", "ec", "ret sec", "tion"]), label=api.label)
+    assert "".join(map(api.text, side.each(api.ask("hello", stream=True)))) == "a [X] section"
+
+
+@each_library
+def test_a_chunked_request_is_masked_after_a_redirect_too(library, side):
+    def answer(request):
+        seen.append((json.loads(request.content), request.headers["content-length"]))
+        assert seen[-1] == (prompt("a [X]"), str(len(request.content)))
+        assert "transfer-encoding" not in request.headers
+        if request.url.host == "old.test":
+            return library.Response(307, headers={"location": "http://new.test" + CHAT})
+        data = gzip.compress(json.dumps(completion("the secret")).encode())
+        return library.Response(200, headers={"content-encoding": "gzip"}, content=data)
+
+    class Body:
+        def __aiter__(self):
+            return side.body(chunks)
+
+    seen, body = [], json.dumps(prompt("a secret")).encode()
+    chunks = [body[:-7], body[-7:]]
+    client = side.client(library, MASK, library.MockTransport(answer), follow_redirects=True)
+    content = Body() if side.is_async else chunks
+    response = side.run(client.post("http://old.test" + CHAT, content=content))
+    assert (len(seen), response.json()) == (2, completion("the [X]"))
 
 
 def test_a_refused_request_is_not_retried_whatever_its_status(side, monkeypatch):

@@ -45,13 +45,17 @@ class Exchange:
         """The caller's request is never changed, since a retry or a redirect may use it again."""
         request, library = self.request, self.library
         body, self.body = self.body, bytearray()
-        if not self.needs_body or isinstance(request.stream, library.ByteStream):
+        if (rewritten := self._screen.rewritten) is not None:
+            headers, stream = rewritten.headers, library.ByteStream(rewritten.body)
+        elif self.needs_body and not isinstance(request.stream, library.ByteStream):
+            headers, stream = request.headers, self.replay or library.ByteStream(bytes(body))
+        else:
             return request
         return library.Request(
             request.method,
             request.url,
-            headers=request.headers,
-            stream=self.replay or library.ByteStream(bytes(body)),
+            headers=headers,
+            stream=stream,
             extensions=request.extensions,
         )
 
