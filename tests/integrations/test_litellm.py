@@ -1,9 +1,11 @@
 """The guardrail in a real LiteLLM proxy, in front of a scripted upstream on loopback."""
 
+import asyncio
 import base64
 import json
 import os
 import random
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -18,12 +20,40 @@ from gateway.servers import Upstream
 from litellm.proxy.guardrails.init_guardrails import init_guardrails_v2
 from litellm.proxy.proxy_server import app
 
+from wordgate.gateway import Policy
+from wordgate.integrations.litellm_streams import ChunkScreen
+
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydantic")
 
 KEY = "sk-" + "test" * 10
 CHAT, MESSAGES, RESPONSES = "/v1/chat/completions", "/v1/messages", "/v1/responses"
 # All but the first occur in the protocol, or in what the proxy adds, and must not be screened.
 WORDS = ["badword", "assist", "testclient", "litellm_", "gpt"]
+RULES = [
+    {
+        "id": "codenames",
+        "name": "keyword-filter",
+        "stage": ["before_request", "after_request"],
+        "mode": "mask",
+        "replacement": "[X]",
+        "config": {"words": ["falcon"]},
+    },
+    {
+        "id": "manners",
+        "name": "word-filter",
+        "stage": "before_request",
+        "roles": ["user"],
+        "turns": "last",
+        "config": {"blocked_words": ["heck"]},
+    },
+    {
+        "name": "word-filter",
+        "stage": ["before_request", "after_request"],
+        "message": "Please rephrase.",
+        "status": 422,
+        "config": {"blocked_words": ["darn"]},
+    },
+]
 
 
 def guardrail(name, **params):
@@ -46,6 +76,7 @@ def proxy(upstream, tmp_path_factory):
         {"name": "word-filter", "stage": stage, "config": {"blocked_words": WORDS}}
         for stage in ("before_request", "after_request")
     ]
+    plugins += RULES
     (folder / "gateway.yaml").write_text(json.dumps({"plugins": plugins}))
     local = {"api_base": upstream.url, "api_key": "unused"}
     models = {
@@ -128,10 +159,16 @@ def anthropic_events(pieces):
 def responses_events(pieces):
     response = {"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "output": []}
     place = {"item_id": "msg_1", "output_index": 0, "content_index": 0}
+    part = {"type": "output_text", "text": "".join(pieces), "annotations": []}
+    output = [{"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}]
     return [
         {"type": "response.created", "response": response},
         *({"type": "response.output_text.delta", "delta": piece, **place} for piece in pieces),
-        {"type": "response.completed", "response": {**response, "status": "completed"}},
+        {"type": "response.output_text.done", "text": part["text"], **place},
+        {
+            "type": "response.completed",
+            "response": response | {"status": "completed", "output": output},
+        },
     ]
 
 
@@ -158,7 +195,8 @@ def streamed(proxy, upstream, kind, text):
 
     def collect(members):
         fields = ("content", "reasoning_content", "arguments", "text", "delta")
-        pieces.extend(members[key] for key in fields if len(str(members.get(key))) == 1)
+        values = [members.get(key) for key in fields]
+        pieces.extend(v for v in values if isinstance(v, str) and (len(v) == 1 or v == "[X]"))
         return members
 
     for line in raw.splitlines():
@@ -357,12 +395,142 @@ def test_an_upstreams_error_is_screened(proxy, upstream, kind, stream):
         assert ("a bad day" if text == "a bad day" else "blocked by content policy") in reply.text
 
 
+PROMPTS = {
+    CHAT: lambda text: chat([{"type": "text", "text": part} for part in (text[:5], text[5:])]),
+    MESSAGES: lambda text: chat(model="claude", max_tokens=9, system=text),
+    RESPONSES: lambda text: {"model": "m", "input": text},
+    "/v1/completions": lambda text: {"model": "m", "prompt": text},
+    "/v1/embeddings": lambda text: {"model": "m", "input": [text]},
+    "/v1/images/generations": lambda text: {"model": "painter", "prompt": text},
+} | {path: body for path, body in COUNTS.items() if "gem" not in path}
+
+
+@pytest.mark.parametrize("path", PROMPTS)
+def test_a_request_is_masked(proxy, upstream, path):
+    upstream.reply(completion(content="fine") | {"input_tokens": 7})
+    proxy.post(path, json=PROMPTS[path]("a Falcon flies"))
+    assert b"a [X]" in sent(upstream)
+    assert not re.search(rb"Fal|con\b", sent(upstream))
+
+
+def test_a_batch_is_masked_and_another_file_refused(proxy, upstream):
+    assert upload(proxy, upstream, batch("a Falcon flies"), "batch").status_code == 200
+    assert b"a [X] flies" in sent(upstream)
+    assert (upload(proxy, upstream, "a Falcon flies").status_code, calls(upstream)) == (400, [])
+
+
+def test_a_reply_is_masked(proxy, upstream):
+    text = "a Falcon flies"
+    call = {"id": "1", "function": {"name": "f", "arguments": '{"a": "F\\u0061lcon"}'}}
+    body = completion(content=text, tool_calls=[call])
+    tokens = [{"token": t, "logprob": 0, "top_logprobs": []} for t in ("a Fal", "con flies")]
+    body["choices"][0]["logprobs"] = {"content": tokens}
+    upstream.reply(body)
+    reply = proxy.post(CHAT, json=chat())
+    message = reply.json()["choices"][0]["message"]
+    assert message["content"] == "a [X] flies"
+    assert json.loads(message["tool_calls"][0]["function"]["arguments"]) == {"a": "[X]"}
+    assert "Fal" not in reply.text
+
+    body = anthropic_events([])[0]["message"] | {"content": [{"type": "text", "text": text}]}
+    upstream.reply(body | {"stop_reason": "end_turn"})
+    reply = proxy.post(MESSAGES, json=chat(model="claude", max_tokens=9))
+    assert reply.json()["content"][0]["text"] == "a [X] flies"
+
+    upstream.reply(responses_events([text])[-1]["response"])
+    reply = proxy.post(RESPONSES, json={"model": "m", "input": "hello"})
+    assert reply.json()["output"][0]["content"][0]["text"] == "a [X] flies"
+
+    upstream.reply({"text": text})
+    assert transcribe(proxy).json()["text"] == "a [X] flies"
+    upstream.reply({"error": {"message": text}}, 400)
+    assert "a [X] flies" in proxy.post(CHAT, json=chat()).json()["error"]["message"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_signed_thinking_is_refused_and_not_masked(proxy, upstream, stream):
+    block = {"type": "thinking", "thinking": "a Falcon flies", "signature": "c2ln"}
+    events = anthropic_events(["x", "y"])
+    events[1]["content_block"] = block | {"thinking": "", "signature": ""}
+    events[2]["delta"] = {"type": "thinking_delta", "thinking": block["thinking"]}
+    events[3]["delta"] = {"type": "signature_delta", "signature": block["signature"]}
+    if stream:
+        upstream.stream(sse(events))
+    else:
+        upstream.reply(events[0]["message"] | {"content": [block], "stop_reason": "end_turn"})
+    reply = proxy.post(CHAT, json=chat(model="claude", stream=stream))
+    assert "response blocked by content policy" in reply.text
+    assert "Falcon" not in reply.text
+
+
+@pytest.mark.parametrize("kind", STREAMS)
+def test_a_stream_is_masked(proxy, upstream, kind):
+    text, raw = streamed(proxy, upstream, kind, "a Falcon, falconry and F-a-l-c-o-n")
+    assert text == "a [X], falconry and [X]"
+    assert "content policy" not in raw
+    assert "Falcon" not in raw
+    assert raw.count(text) == (2 if kind == "responses" else 0)
+
+
+@pytest.mark.parametrize("path", [CHAT, MESSAGES, RESPONSES, "/v1/messages/count_tokens"])
+def test_a_rule_applies_to_its_roles_and_turns(proxy, upstream, path, caplog):
+    caplog.set_level("INFO", "wordgate")
+
+    def is_refused(*texts):
+        upstream.reply(completion(content="fine"))
+        roles = ["user", "assistant"] * 2
+        messages = [
+            {"role": role, "content": text} for role, text in zip(roles, texts, strict=False)
+        ]
+        if path == RESPONSES:
+            body = {"model": "m", "input": messages, "instructions": "never say heck"}
+        else:
+            body = chat(model="claude", max_tokens=9, messages=messages, system="never say heck")
+        if path == CHAT:
+            body["messages"].insert(0, {"role": "system", "content": body.pop("system")})
+        return "content policy" in proxy.post(path, json=body).text and not calls(upstream)
+
+    assert is_refused("fine", "fine", "heck")
+    assert "manners: blocked request" in caplog.messages
+    assert not is_refused("heck", "heck", "fine")
+
+
+def test_a_rule_sets_its_message_and_status(proxy, upstream):
+    upstream.reply(completion(content="darn"))
+    for text in ("darn", "fine"):
+        reply = proxy.post(CHAT, json=chat(text))
+        assert (reply.status_code, reply.json()["error"]["message"]) == (422, "Please rephrase.")
+    assert "Please rephrase." in streamed(proxy, upstream, "content", "oh darn")[1]
+
+
+def test_silence_frees_a_chunk_of_no_known_protocol():
+    async def receive():
+        arrived = asyncio.Event()
+
+        async def chunks():
+            yield {"note": "so bad"}
+            await arrived.wait()
+            yield {"note": "word"}
+
+        rule = {"name": "word-filter", "stage": "after_request", "config": {"blocked_words": WORDS}}
+        screen, received = ChunkScreen(Policy.from_dict({"plugins": [rule]}), "/feed"), []
+        async for chunk in screen.safe(chunks()):
+            received.append(chunk)
+            arrived.set()
+        return received, screen.rejection.code
+
+    outcome = asyncio.run(asyncio.wait_for(receive(), 30))
+    assert outcome == ([{"note": "so bad"}], "response_rejected")
+
+
 def test_the_endpoint_for_trying_a_guardrail(proxy):
     def status(text):
         body = {"guardrail_name": "wordgate", "text": text}
         return proxy.post("/guardrails/apply_guardrail", json=body).status_code
 
     assert (status("fine"), status("badword")) == (200, 400)
+    body = {"guardrail_name": "wordgate", "text": "a Falcon"}
+    assert proxy.post("/guardrails/apply_guardrail", json=body).json()["response_text"] == "a [X]"
 
 
 def test_a_websocket_is_refused(proxy, upstream):

@@ -106,11 +106,11 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
         if self.should_run_guardrail(kwargs, GuardrailEventHooks.pre_call):
             checkpoint = self._policy.checkpoints(_stamped_path(kwargs) or "/v1/files").request
             file = kwargs.get("file")
-            name, content, *label = file if isinstance(file, tuple) else (None, file)
+            name, content, *_ = file if isinstance(file, tuple) else (None, file)
             # A batch is an open file, whose lines have been screened already.
             form = {"filename": name, "file": content if isinstance(content, bytes) else None}
-            if (masked := self._screen(checkpoint, form, FORM_FILES)) is not form:
-                kwargs["file"] = (masked["filename"], masked["file"] or content, *label)
+            if verdict := checkpoint.inspect(as_json(form), FORM_FILES):
+                self._enforce(verdict.rejection)
         return kwargs
 
     # Replies
@@ -205,7 +205,7 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
         if not checkpoint.rules:
             return payload
         body = as_json(_without(payload, *_PROXY_KEYS) if isinstance(payload, Mapping) else payload)
-        if (verdict := checkpoint.inspect(body, shape)) is None:
+        if (verdict := checkpoint.inspect(body, shape, rewrites=True)) is None:
             return payload
         self._enforce(verdict.rejection)
         return with_changes(payload, body, verdict.body)
@@ -215,7 +215,7 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
             return
         status = rejection.status
         # Clients retry the gateway's own 502, and here no header can tell them not to.
-        if status == 502:
+        if status == 502 and all(rule.status != 502 for rule in self._policy.config.rules):
             status = 400
         raise GuardrailRaisedException(
             guardrail_name=self.guardrail_name,

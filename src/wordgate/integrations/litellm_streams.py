@@ -16,7 +16,7 @@ class ChunkScreen:
     """`rejection` is set if the stream was ended early. LiteLLM sends the error event itself."""
 
     def __init__(self, policy: Policy, path: str) -> None:
-        self._gate = EventGate[object](policy.checkpoints(path).response)
+        self._gate = EventGate[object](policy.checkpoints(path).response, _rewritten)
         self._screen = policy.screen_events(path)
 
     @property

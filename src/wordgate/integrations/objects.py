@@ -43,8 +43,6 @@ def with_changes(value: Any, before: Any, after: Any) -> Any:
     """
     if before is after or before == after:
         return value
-    if isinstance(value, bytes | bytearray):
-        return after.encode()
     if isinstance(value, BytesIO):
         file = BytesIO(after.encode())
         vars(file).update(vars(value))  # its name
