@@ -145,7 +145,8 @@ cdef inline void drop_settled(Ledger* ledger) noexcept nogil:
     cdef size_t index, dropped = ledger.first, left = ledger.items.count - dropped
     if left > dropped:
         return
-    memmove(ledger.items.items, occurrence_at(ledger, dropped), left * sizeof(Occurrence))
+    if left:
+        memmove(ledger.items.items, occurrence_at(ledger, dropped), left * sizeof(Occurrence))
     ledger.items.count, ledger.first, ledger.earliest = left, 0, NOWHERE
     ledger.first_unchecked -= dropped
     ledger.first_open -= min(ledger.first_open, dropped)
