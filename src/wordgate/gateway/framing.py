@@ -10,6 +10,7 @@ _PADDING = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\r\n\x1e]*")
 _OTHER_LINES = rb"(?:(?:id|retry|):[^\r\n]*[\r\n]+)*"
 _EVENTS = re.compile(_OTHER_LINES + rb"(?:data|event):|(?:retry|):[^\r\n]*(?:\n\n|\r\r|\r\n\r\n)")
 _PERHAPS_EVENTS = re.compile(_OTHER_LINES + rb"(?:(?:id|retry|):[^\r\n]*|(?P<field>[a-z]{0,5}))")
+_FIELD_LINE = re.compile(rb"(?:id|retry|):[^\r\n]*[\r\n]")
 _FIELDS = (b"data", b"event", b"id", b"retry")
 _UNFINISHED = re.compile(rb"[{\[]\s*|\xef\xbb?|[0-9a-k]:?")
 _TAGGED_LINE = re.compile(rb'[0-9a-k]:["{\[]')  # as in Vercel's data streams: `0:"token"`
@@ -73,6 +74,8 @@ class Sniffer:
         """The best guess, so that a stream does not stall. None if waiting is right."""
         if self._has_value:
             return Syntax.JSON_LINES
+        if self._finder is None and _FIELD_LINE.match(self.head, self._start):
+            return Syntax.SERVER_SENT_EVENTS
         if is_text:
             return Syntax.OTHER
         return Syntax.JSON_ARRAY if self._is_array else None

@@ -1,5 +1,6 @@
 """Strict JSON parsing, with errors that name the cause and quote nothing."""
 
+import ast
 import codecs
 import json
 import re
@@ -11,6 +12,7 @@ from wordgate.gateway._native.json_values import count_values
 from wordgate.gateway.errors import BrokenJson, NotJson
 
 _DUPLICATE_KEY = "an object has a duplicate key"
+_LONGEST_LITERAL = 4096
 
 
 def parse_json(document: bytes, max_values: int) -> object:
@@ -24,6 +26,20 @@ def parse_json(document: bytes, max_values: int) -> object:
         complaint = str(error)
     # Outside the handler, so that jiter's error, which quotes the input, is chained to nothing.
     return _parse_refused(document, complaint, max_values)
+
+
+def parse_literal(text: str) -> object:
+    """An event's object that an app encoded twice, or wrote as a repr. None for any other text."""
+    if len(text) > _LONGEST_LITERAL or not text.endswith("}"):
+        return None
+    try:
+        if text.startswith("{'"):
+            # The compiler warns of an unknown escape, and the warning would quote the text.
+            known = re.sub(r"""(\\[\\'"nrtxuU])|\\""", r"\1", text)
+            text = json.dumps(ast.literal_eval(known), default=repr)
+        return json.loads(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
 
 
 def _parse_refused(document: bytes, complaint: str, max_values: int) -> object:

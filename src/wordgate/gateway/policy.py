@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+from wordgate.gateway._native.data import file_text
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.config.file import load_file
 from wordgate.gateway.config.reader import read_config
@@ -13,6 +15,7 @@ from wordgate.gateway.judge import Observer
 from wordgate.gateway.paths import RequestPath
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.routes import find_route
+from wordgate.gateway.routes.common import TEXT
 from wordgate.gateway.rules import Config, Stage
 from wordgate.gateway.streams import StreamScreen
 from wordgate.gateway.verdict import Verdict
@@ -109,8 +112,13 @@ def _inspect_reply(checkpoint: Checkpoint, body: object, rewrites: bool) -> Verd
     route = checkpoint.route
     if (route.returns_media or route.vectors) and isinstance(body, (bytes, bytearray, memoryview)):
         if route.holds_vectors(body):
-            return None
-        is_binary = Sniffer(is_media=True).feed(bytes(body), True) is Syntax.OTHER
-        if route.returns_media and is_binary:
-            return None
+            return _about(body, checkpoint.inspect_embeddings(bytes(body)))
+        content = bytes(body)
+        if route.returns_media and Sniffer(is_media=True).feed(content, True) is Syntax.OTHER:
+            text = file_text(content, "") if route.returns_files else None
+            return _about(body, checkpoint.inspect(text, TEXT))
     return checkpoint.inspect(body, route.reply, rewrites)
+
+
+def _about(body: object, verdict: Verdict | None) -> Verdict | None:
+    return verdict and replace(verdict, body=body)

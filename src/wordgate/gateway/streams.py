@@ -13,8 +13,9 @@ from wordgate.gateway.errors import NotJson, Unreadable
 from wordgate.gateway.event_writing import write_server_sent, write_text, write_value
 from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.gate import PLAIN_EVENT, Gate, Rewriter
-from wordgate.gateway.parsing import parse_json
+from wordgate.gateway.parsing import parse_json, parse_literal
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.routes.unknown import OWN_EVENT
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment(guessed=True), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
@@ -217,7 +218,7 @@ class StreamScreen(Gate[bytes]):
         if type(value) is dict or type(value) is list:
             self._walker.walk(value, self._route.event, source)
         elif isinstance(value, str):
-            self._walker.walk(value, PLAIN_EVENT, source)
+            self._walk_text(value, source)
         else:
             is_text = self._syntax is _EVENTS  # elsewhere it must stay a number
             self._walker.walk(data.decode(), PLAIN_EVENT, source if is_text else None)
@@ -229,7 +230,12 @@ class StreamScreen(Gate[bytes]):
             for line in data.split(b"\n"):
                 self._walk_data(line, None)
         else:
-            self._walker.walk(decode(data), PLAIN_EVENT, source)
+            self._walk_text(decode(data), source)
+
+    def _walk_text(self, text: str, source: bytes | None) -> None:
+        self._walker.walk(text, PLAIN_EVENT, source)
+        if text.startswith("{") and (inner := parse_literal(text)) is not None:
+            self._walker.walk(inner, OWN_EVENT)
 
     def _walk_notes(self, event: Event) -> None:
         for note in event.notes or ():

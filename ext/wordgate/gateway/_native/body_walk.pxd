@@ -44,6 +44,7 @@ cdef class BodyWalker:
     cdef list subject_slots
 
     cdef int visit(self, object value, Shape shape) except -1
+    cdef bint is_token_id(self, object number, Shape shape) except -1
     cdef int visit_string(self, str text, Shape shape) except -1
     cdef int visit_object(self, dict members, Shape shape, str omit) except -1
     cdef int visit_choice(self, dict members, Shape shape, str omit) except -1
@@ -57,6 +58,7 @@ cdef class BodyWalker:
     cdef bint is_copy(self, str text, Shape shape) except -1
     cdef int screen_string(self, str text, Shape shape, Reading reading) except -1
     cdef int screen(self, str text, Reading reading) except -1
+    cdef str without_data(self, str text)
     cdef int screen_file(self, str value, bint is_file) except -1
     cdef int screen_text(self, str text, Reading reading) except -1
     cdef int ask(self, Tally tally, str text, Unescaped reading) except -1

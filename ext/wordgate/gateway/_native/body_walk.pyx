@@ -108,7 +108,7 @@ cdef class BodyWalker:
         if value is None or value is True or value is False:
             return 0
         if isinstance(value, (int, float)):
-            if shape.numbers == Numbers.REFUSE:
+            if shape.numbers == Numbers.REFUSE and self.is_token_id(value, shape):
                 raise Unreadable(f"{self.location()} is a token id")
             return self.screen(str(value), Reading.PROSE) if shape.numbers == Numbers.SCREEN else 0
         plain = as_json(value)
@@ -117,6 +117,12 @@ cdef class BodyWalker:
                 f"{self.location()} must be JSON or an SDK's object, not {type(value).__name__}"
             )
         return self.visit(plain, shape)
+
+    cdef bint is_token_id(self, object number, Shape shape) except -1:
+        """Where text may stand too, a score or a lone count is an application's own."""
+        if shape.reading == Reading.UNREADABLE:
+            return True
+        return isinstance(number, int) and self.depth and self.trail[self.depth - 1].key == NULL
 
     cdef int visit_string(self, str text, Shape shape) except -1:
         if self.is_exempt(text, shape):
@@ -206,6 +212,7 @@ cdef class BodyWalker:
         cdef Join join = shape.joins
         cdef dict texts_by_kind = {}, slots_by_kind = {} if self.masks else None
         cdef list texts
+        cdef bint judges_parts = self.judges_parts or join.bare_kind is None
         cdef Step* step = &self.trail[self.descend()]
         for part in parts:
             if type(part) is not dict:
@@ -213,7 +220,7 @@ cdef class BodyWalker:
             if type(part) is dict:
                 text, kind = part.get(join.field), part.get(join.tag)
             else:
-                text, kind = part, join.bare_kind
+                text, kind = None if join.bare_kind is None else part, join.bare_kind
             if isinstance(text, str) and shape.reading != Reading.PROSE and is_data(text):
                 text = None
             if isinstance(text, str):
@@ -223,14 +230,14 @@ cdef class BodyWalker:
                     slot = self.new_slot(text, shape, join.field if type(part) is dict else None)
                     slots_by_kind.setdefault(kind, []).append(slot)
                     self.note_part(slot, step.position, shape)
-            if self.judges_parts or not isinstance(text, str):
+            if judges_parts or not isinstance(text, str):
                 self.visit(part, shape)
             elif type(part) is dict:
                 self.visit_object(part, shape, join.field)
             step.position += 1
         self.depth -= 1
         for kind, texts in texts_by_kind.items():
-            if self.judges_parts and len(texts) == 1:
+            if judges_parts and len(texts) == 1:
                 continue
             joined = "".join(texts)
             if shape.visible and self.visible is not None and kind in join.visible_kinds:
@@ -289,11 +296,16 @@ cdef class BodyWalker:
         if reading != Reading.PROSE:
             if is_data(text):
                 return 0
-            if (found := quoted_data(text)) is not None:
-                for _, _, value in found:
-                    self.screen_file(value, False)
-                text = blanked(text, found)
+            text = self.without_data(text)
         return self.screen_text(text, reading)
+
+    cdef str without_data(self, str text):
+        """Screen the text files that are quoted in `text`, and return it with spaces for data."""
+        if (found := quoted_data(text)) is None:
+            return text
+        for _, _, value in found:
+            self.screen_file(value, False)
+        return blanked(text, found)
 
     cdef int screen_file(self, str value, bint is_file) except -1:
         self.count_work(WORK_FOR_A_VALUE)

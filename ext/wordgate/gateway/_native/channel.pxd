@@ -57,6 +57,7 @@ cdef class Channel:
     cdef bint awaits_boundary  # silence did not free it, since its text ends in a whole word
     cdef int64_t last_event
     cdef double last_time
+    cdef Py_hash_t last_label  # of a channel that follows a counter; -1 once it is no counter
     cdef str constant  # the string that all its fragments have been, if there is one
     cdef Py_ssize_t copies
     cdef Repeat repeat
@@ -85,6 +86,7 @@ cdef class Channel:
     cdef int wake(self) except -1
     cdef bint is_mid_word(self) except -1
     cdef int give_way(self) except -1
+    cdef int release(self) except -1
     cdef int finish(self) except -1
     cdef int64_t first_held(self, int64_t limit) except -1
 

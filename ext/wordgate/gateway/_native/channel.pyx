@@ -304,6 +304,10 @@ cdef class Channel:
             if tap.objects_if_closed():
                 self.awaits_boundary = True
                 return 0
+        return self.release()
+
+    cdef int release(self) except -1:
+        cdef Tap tap
         self.is_open = False
         for tap in self.taps:
             tap.holds.clear()

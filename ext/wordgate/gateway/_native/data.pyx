@@ -18,7 +18,9 @@ cdef enum:
     SLICE = 1 << 16  # the characters that are read between two pauses
 
 cdef object match_uri_header = re.compile(
-    r"data:([\w.+/ ;=-]{0,200}?)(;base64)?,", re.ASCII | re.IGNORECASE
+    r"""data:([\w/+.-]{1,40}; ?codecs="?[\w., ]{1,60}"?(?=;base64,)|"""
+    r"""[\w.+/ ;=%"'()-]{0,200}?)(;base64)?,""",
+    re.ASCII | re.IGNORECASE,
 ).match
 cdef object find_control_byte = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]").search
 cdef object find_charset = re.compile(r"""charset=["']?([\w-]+)""").search
@@ -136,6 +138,7 @@ cdef list quoted_data(str text):
         len(text) < SHORTEST_DATA
         or PyUnicode_FindChar(text, '"', 0, len(text), 1) == -1
         and PyUnicode_FindChar(text, "'", 0, len(text), 1) == -1
+        and "(data:" not in text
     ):
         return None
     for index in range(len(text)):
@@ -145,7 +148,7 @@ cdef list quoted_data(str text):
         if character < 128 and IN_QUOTED_DATA[character]:
             has_escapes |= character == ord("\\")
             continue
-        if character != ord('"') and character != ord("'"):
+        if character not in b"\"'()":  # Markdown puts an image in brackets
             start = -1
             continue
         if start >= 0 and index - start >= SHORTEST_DATA:

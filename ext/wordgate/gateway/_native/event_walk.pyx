@@ -83,7 +83,13 @@ cdef class EventWalker(BodyWalker):
     @property
     def keeps_alive(self):
         """Whether the current event may overtake those that wait."""
-        return self.is_keep_alive and self.last_paged != self.queue.next_number
+        cdef Channel channel
+        if not self.is_keep_alive or self.last_paged == self.queue.next_number:
+            return False
+        for channel in self.open_channels:
+            if channel.last_event == self.event_count and channel.is_mid_word():
+                return False
+        return True
 
     def end_event(self, event, int64_t size):
         """Queue the event that was just walked, unless it is None. Return those that are safe.
@@ -204,6 +210,10 @@ cdef class EventWalker(BodyWalker):
         cdef Slot slot = self.new_slot(text, shape, None) if self.masks else None
         if shape.fragment.alone:
             self.screen_alone(text, shape, slot)
+        elif shape.reading == Reading.JSON:
+            text = self.without_data(text)
+        elif len(text) > 5 and text[4] == ":":
+            self.screen_file(text, False)
         self.count_work(len(text) + MEMBER_SIZE)
         if shape.visible and self.tone_tallies:
             if not shape.fragment.repeats or self.find_channel(shape).part != self.part:
@@ -267,7 +277,7 @@ cdef class EventWalker(BodyWalker):
 
     cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
         """A client may join the strings at one position of an array, or all those in the array."""
-        cdef uint64_t exact = self.place(True), loose = self.place(False)
+        cdef uint64_t exact = self.place(True, True), loose = self.place(False, True)
         cdef Channel channel = self.find_guessed_channel(exact, shape)
         cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
         if repeat == Repeat.IGNORED and slot is not None and not shape.fragment.alone:
@@ -275,6 +285,30 @@ cdef class EventWalker(BodyWalker):
         self.feed_guess(channel, text, repeat, slot, True)
         if loose != exact:
             self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat, slot, False)
+        return self.follow_counter(text, shape, slot)
+
+    cdef int follow_counter(self, str text, Shape shape, Slot slot) except -1:
+        """An `index` that has only ever gone up by one counts tokens, and keeps no texts apart.
+
+        Two choices begin with 0 and 1 as well, so the joining starts at 1.
+        """
+        cdef Py_hash_t label = -1
+        cdef int level
+        for level in range(self.depth):
+            if self.trail[level].has_label:
+                label = self.trail[level].label
+        if label == -1:
+            return 0
+        cdef Channel channel = self.find_guessed_channel(mix(self.place(True, False), 0), shape)
+        cdef bint is_first = channel.last_time == 0 and channel.last_label == 0
+        if channel.last_label != -1 and (label == channel.last_label + 1 or is_first):
+            channel.last_label, channel.last_time = label, monotonic()
+            if label:
+                repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
+                self.feed_guess(channel, text, repeat, slot, False)
+        elif channel.last_label != -1:
+            channel.last_label = -1
+            channel.release()
         return 0
 
     cdef int feed_guess(
@@ -287,7 +321,7 @@ cdef class EventWalker(BodyWalker):
             channel.give_way()
         return 0
 
-    cdef uint64_t place(self, bint by_position) except? 0:
+    cdef uint64_t place(self, bint by_position, bint by_label) except? 0:
         """A fingerprint of the keys and indexes that lead to the current value."""
         cdef uint64_t place = mix(mix(mix(0, hash(self.choice)), hash(self.item)), hash(self.part))
         cdef Step* step
@@ -295,7 +329,7 @@ cdef class EventWalker(BodyWalker):
         for level in range(self.depth):
             step = &self.trail[level]
             if step.key != NULL:
-                place = mix(mix(place, step.label), hash(<object>step.key))
+                place = mix(mix(place, step.label * by_label), hash(<object>step.key))
             elif by_position and not (level + 1 < self.depth and step[1].has_label):
                 place = mix(place, min(step.position, MAX_POSITIONS))
         return place

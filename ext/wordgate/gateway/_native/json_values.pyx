@@ -3,23 +3,63 @@
 from wordgate.gateway.errors import Unreadable
 
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+
+cdef enum:
+    NUMBERS_A_VALUE = 10  # a number in an array is that much quicker to parse than a member
+    LONGEST_NUMBER = 64  # the time for a longer one grows with the square of its length
+    SHORTEST_VECTOR = 256  # in bytes
 
 
 def count_values(bytes document not None):
-    """Count the values that parsing would build. An empty array or object counts twice."""
+    """Count the values that parsing would build. An empty array or object counts twice.
+
+    A number in an array counts as a fraction of one, and each digit of a huge number as one.
+    """
     cdef const char* data = document
-    cdef Py_ssize_t size = len(document), position = 0, count = 1
-    cdef bint in_string = False
+    cdef Py_ssize_t size = len(document), position = 0, count = 1, numbers = 0, digits = 0
+    cdef bint in_string = False, has_string = False
     with nogil:
         while position < size:
             if data[position] == b'"':
-                in_string = not in_string
+                in_string, has_string = not in_string, True
             elif in_string:
                 position += data[position] == b"\\"
+            elif b"0" <= data[position] <= b"9":
+                digits += 1
+                count += digits > LONGEST_NUMBER
             elif data[position] in b",[{":
-                count += 1
+                if data[position] == b"," and digits and not has_string:
+                    numbers += 1
+                else:
+                    count += 1
+                digits, has_string = 0, False
             position += 1
-    return count
+    return count + numbers // NUMBERS_A_VALUE
+
+
+def without_vectors(bytes document not None):
+    """The document with each long array of numbers emptied."""
+    cdef const char* data = document
+    cdef Py_ssize_t size = len(document), position = 0, length = 0, end
+    cdef bytes shorter = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* out = PyBytes_AS_STRING(shorter)
+    cdef bint in_string = False, after_backslash = False
+    cdef char byte
+    with nogil:
+        while position < size:
+            byte = out[length] = data[position]
+            length += 1
+            position += 1
+            in_string ^= byte == b'"' and not after_backslash
+            after_backslash = in_string and byte == b"\\" and not after_backslash
+            if byte == b"[" and not in_string:
+                end = position
+                while end < size and (b"+" <= data[end] <= b"9" or data[end] in b"eE \t\r\n"):
+                    end += 1
+                if end - position >= SHORTEST_VECTOR and end < size and data[end] == b"]":
+                    position = end
+    return out[:length]
 
 
 cdef enum:

@@ -13,7 +13,8 @@ cdef class Join:
 
     field          the field that holds an element's text
     tag            the field that holds its kind, which is None if that field is missing
-    bare_kind      the kind of an element that is a string and not an object
+    bare_kind      the kind of an element that is a string and not an object. With None the array
+                   is of no known protocol: strings stay apart, and each text is judged alone too.
     visible_kinds  the kinds whose text the user sees, if the array is `visible`
     """
 
@@ -22,7 +23,7 @@ cdef class Join:
         str field not None,
         *,
         str tag not None,
-        str bare_kind not None,
+        str bare_kind,
         frozenset visible_kinds not None,
     ):
         self.field = field

@@ -2,6 +2,7 @@ from typing import final
 
 from typing_extensions import disjoint_base
 
+def without_vectors(document: bytes) -> bytes: ...
 def count_values(document: bytes) -> int: ...
 
 @disjoint_base

@@ -42,7 +42,7 @@ class Order(IntEnum):
 @disjoint_base
 class Join:
     def __init__(
-        self, field: str, *, tag: str, bare_kind: str, visible_kinds: frozenset[str | None]
+        self, field: str, *, tag: str, bare_kind: str | None, visible_kinds: frozenset[str | None]
     ) -> None: ...
 
 @disjoint_base

@@ -48,6 +48,10 @@ class Headers:
         return self.media_type.startswith("multipart/")
 
     @property
+    def is_urlencoded(self) -> bool:
+        return self.media_type == "application/x-www-form-urlencoded"
+
+    @property
     def is_compressed(self) -> bool:
         return bool(self.tokens(b"content-encoding") - {"identity"})
 

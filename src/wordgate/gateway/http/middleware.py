@@ -78,7 +78,8 @@ class GuardMiddleware(Generic[PolicySource]):
         wants_events = "text/event-stream" in headers.get(b"accept")
         rejection = None
         try:
-            is_screened = is_api or (has_rules and await request.is_json())
+            is_prompt = wants_events and (headers.is_urlencoded or headers.is_multipart)
+            is_screened = is_api or (has_rules and (is_prompt or await request.is_json()))
             if is_screened and "websocket" in headers.get(b"upgrade"):
                 rejection = refuse_websocket(checkpoints)
             if rejection is None and wants_events and scope.get("query_string"):

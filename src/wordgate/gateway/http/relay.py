@@ -67,7 +67,9 @@ class RequestRelay:
         if len(self._body) < LARGE_BYTES or not self._complete or not checkpoint.rules:
             rejection = screen.check(self._body)
         else:
-            rejection = await in_thread(lambda: screen.check(self._body), self._raise_if_left)
+            rejection = await in_thread(
+                lambda: screen.check(self._body), self._raise_if_left, size=len(self._body)
+            )
         if screen.rewritten is not None:
             self._headers.raw[:] = screen.rewritten.headers  # the scope has this same list
             self._body = bytearray(screen.rewritten.body)
@@ -146,7 +148,7 @@ class ReplyRelay:
         if self._unsent < LARGE_BYTES or screen.passes:
             safe = screen.feed(chunk, last)
         else:
-            safe = await in_thread(lambda: screen.feed(chunk, last))
+            safe = await in_thread(lambda: screen.feed(chunk, last), size=self._unsent)
         await self._send_safe(safe)
 
     async def _send_safe(self, safe: bytes) -> None:

@@ -48,7 +48,7 @@ class ReplyScreen:
     the reply as it comes. If nothing has arrived by `deadline`, call `wake` in place of `feed`.
 
     `is_api` makes a reply that cannot be read an error. With `streams_only`, any reply but a
-    stream of events passes.
+    stream of events or of plain text passes.
     """
 
     def __init__(self, checkpoint: Checkpoint, *, is_api: bool, streams_only: bool = False) -> None:
@@ -103,7 +103,8 @@ class ReplyScreen:
         headers, route = self._headers, self._checkpoint.route
         media_type, is_sized = headers.media_type, headers.length is not None
         is_events = media_type == "text/event-stream"
-        is_download = is_sized or "attachment" in headers.get(b"content-disposition")
+        is_attachment = "attachment" in headers.get(b"content-disposition")
+        is_download = is_sized or is_attachment or media_type == "text/csv"
         is_no_stream = is_download or headers.is_compressed or self._is_error
         if self._streams_only and is_no_stream and not is_events:
             self._pass_all()
@@ -127,7 +128,7 @@ class ReplyScreen:
         # A model may write JSON as plain text for a long time, with no silence.
         since_first = self._sniff_deadline if self._is_text else None
         self._sniff_deadline = None
-        if (last and not head) or self._checkpoint.route.holds_vectors(head):
+        if (last and not head) or self._is_past_reading(head, 0):
             self._pass_all()
             self._pass(bytes(head), last)
         elif syntax is not None or is_long:
@@ -146,7 +147,7 @@ class ReplyScreen:
             self._open_as(syntax, charset)
             if syntax is Syntax.SERVER_SENT_EVENTS:
                 self.head = self._head_of_stream()
-        elif self._streams_only:
+        elif self._streams_only and self._headers.media_type != "text/plain":
             self._pass_all()
         elif self._headers.is_json or is_short_text or syntax is Syntax.JSON_DOCUMENT:
             self._on_body = self._collect
@@ -259,26 +260,46 @@ class ReplyScreen:
             self._emit_body(b"" if is_sized else safe, not (is_sized or screen.must_abort))
 
     def _collect(self, chunk: bytes, last: bool) -> None:
-        if len(self._buffer) + len(chunk) > self._checkpoint.limit:
+        if len(self._buffer) + len(chunk) <= self._checkpoint.limit:
+            self._buffer += chunk
+            if last:
+                self._judge_whole(self._take_buffer())
+        elif self._is_past_reading(self._buffer, len(chunk)):
+            self._pass_all()
+            self._pass(self._take_buffer() + chunk, last)
+        else:
             self._reject(self._checkpoint.refuse_oversize())
-            return
-        self._buffer += chunk
-        if last:
-            self._judge_whole(self._take_buffer())
+
+    def _is_past_reading(self, head: bytearray, more: int) -> bool:
+        """Embeddings are the one kind of JSON that may outgrow the limit."""
+        size = max(len(head) + more, self._headers.length or 0)
+        return size > self._checkpoint.limit and self._checkpoint.route.holds_vectors(head)
 
     def _judge_whole(self, body: bytes) -> None:
         if self._headers.is_compressed:
             self._refuse(body, True)
         elif self._is_error:
-            if (value := self._parse(body)) is _NOT_JSON:
-                self._judge_value(body.decode(errors="replace"), ERROR_REPLY, body, str.encode)
+            self._judge_error(body)
+        elif self._checkpoint.route.holds_vectors(body):
+            verdict = self._checkpoint.inspect_embeddings(body)
+            if verdict is None or verdict.rejection is None:
+                self._emit_body(body, True)
             else:
-                self._judge_value(value, ERROR_REPLY, body, dump_json)
+                self._reject(verdict.rejection)
         elif self._may_be_json and (value := self._parse(body)) is not _NOT_JSON:
             self._judge_value(value, self._checkpoint.route.reply, body, dump_json)
         else:
             self._follow_label(body)
             self._on_body(body, True)
+
+    def _judge_error(self, body: bytes) -> None:
+        if (value := self._parse(body)) is not _NOT_JSON:
+            self._judge_value(value, ERROR_REPLY, body, dump_json)
+        elif (syntax := Sniffer(is_sized=True).feed(body, True)) in _STREAMS:
+            self._open_as(syntax, None)
+            self._on_body(body, True)
+        else:
+            self._judge_value(body.decode(errors="replace"), ERROR_REPLY, body, str.encode)
 
     def _judge_value(
         self, value: object, shape: Shape, body: bytes, write: Callable[[Any], bytes]

@@ -1,10 +1,12 @@
 """Judges one HTTP request with no I/O: first by its headers, and then with its body."""
 
+import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from python_multipart.multipart import parse_options_header
 
+from wordgate.gateway._native.data import file_text
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
 from wordgate.gateway.http.headers import Headers, RawHeaders
@@ -12,8 +14,12 @@ from wordgate.gateway.http.sniffing import could_be_json
 from wordgate.gateway.multipart import find_boundary
 from wordgate.gateway.policy import Checkpoints
 from wordgate.gateway.rejection import Rejection
+from wordgate.gateway.routes import FORM_FILES
 from wordgate.gateway.routes.common import TEXT
 
+# curl gives a form's label to any body, so the bytes must be a form's too.
+_FORM = re.compile(rb"[\w.%-]{1,200}=[ -~]*")
+_MAX_FIELDS = 10_000
 _UTF_8 = ("utf-8", "utf8")
 _ASCII_SUPERSETS = ("us-ascii", "ascii", "iso-8859-1", "latin1", "latin-1", "windows-1252")
 
@@ -44,6 +50,13 @@ class RequestScreen:
             return None
         if self._is_oversize or len(body) > checkpoint.limit:
             return checkpoint.refuse_oversize()
+        if not self._headers.is_compressed:
+            if self._headers.is_urlencoded and _FORM.fullmatch(body):
+                return check_query(checkpoint, bytes(body))
+            if checkpoint.route.takes_files and _is_bare_file(body):
+                text = file_text(bytes(body), self._headers.get(b"content-type"))
+                verdict = checkpoint.inspect({"file": text}, FORM_FILES)
+                return None if verdict is None else verdict.rejection
         if body and (obstacle := _find_obstacle(self._headers, body)):
             return checkpoint.refuse(Unreadable(f"the body is {obstacle}"))
         verdict = checkpoint.inspect(body, checkpoint.route.request, True)
@@ -56,6 +69,8 @@ class RequestScreen:
 
 def check_query(checkpoint: Checkpoint, query: bytes) -> Rejection | None:
     """A browser's EventSource can send its prompt nowhere else. A bare name counts as a value."""
+    if query.count(b"&") >= _MAX_FIELDS:
+        return checkpoint.refuse(Unreadable(f"the form has more than {_MAX_FIELDS:,} fields"))
     values: dict[str, list[str]] = {}
     for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
         values.setdefault(name, []).append(value or name)
@@ -68,6 +83,10 @@ def refuse_websocket(checkpoints: Checkpoints) -> Rejection | None:
     request, response = checkpoints.request, checkpoints.response
     checkpoint = response if response.blocking and not request.blocking else request
     return checkpoint.refuse(Unreadable("it opens a WebSocket"))
+
+
+def _is_bare_file(body: bytes | bytearray) -> bool:
+    return find_boundary(body) is None and not could_be_json(body, complete=True)
 
 
 def _find_obstacle(headers: Headers, body: bytes | bytearray) -> str | None:

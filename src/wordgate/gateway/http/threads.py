@@ -14,7 +14,10 @@ LARGE_BYTES = 32 * 1024
 _SECONDS_UNWATCHED = 0.25
 # Each thread that wants the GIL makes the loop wait one more turn for it, so there are few. They
 # are not the loop's own, which must stay free to look up hosts.
-_THREADS = ThreadPoolExecutor(4, "wordgate")
+_THREADS = ThreadPoolExecutor(2, "wordgate")
+# The largest bodies have threads of their own, so that no ordinary one queues behind them.
+_HUGE_BYTES = 2**20
+_THREADS_FOR_HUGE = ThreadPoolExecutor(2, "wordgate-huge")
 
 Result = TypeVar("Result")
 
@@ -28,7 +31,10 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
 
 
 async def in_thread(
-    work: Callable[[], Result], watch: Callable[[], Coroutine[Any, Any, None]] | None = None
+    work: Callable[[], Result],
+    watch: Callable[[], Coroutine[Any, Any, None]] | None = None,
+    *,
+    size: int = 0,
 ) -> Result:
     """The work stops if this call is cancelled, or if `watch` raises. Quick work is not watched."""
     loop = running_loop()
@@ -40,7 +46,8 @@ async def in_thread(
         ABANDONED.set(abandoned)
         return work()
 
-    job = loop.run_in_executor(_THREADS, copy_context().run, run)
+    threads = _THREADS if size < _HUGE_BYTES else _THREADS_FOR_HUGE
+    job = loop.run_in_executor(threads, copy_context().run, run)
     watcher = None
     try:
         if watch is not None and not (await asyncio.wait([job], timeout=_SECONDS_UNWATCHED))[0]:

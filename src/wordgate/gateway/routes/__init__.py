@@ -89,6 +89,7 @@ _NATIVE_REQUEST = Shape(
     | common.each(_NATIVE_PROMPTS, common.TEXT_OR_TOKENS),
     rest=UNKNOWN_BODY,
 )
+_NATIVE = replace(UNKNOWN, request=_NATIVE_REQUEST)
 
 _VERSION = r"/(v1|openai)"
 _BY_PATH_END = {
@@ -109,9 +110,11 @@ _BY_PATH_END = {
     ),
     r"/audio/(transcriptions|translations)": replace(_API, request=openai.TRANSCRIPTION_REQUEST),
     _VERSION + r"/(files|uploads(/[^/]*/parts)?)": replace(_API, request=openai.UPLOAD),
-    _VERSION + r"/(messages/batches/[^/]*/results|(containers/[^/]*/)?files/[^/]*/content)": Route(
+    _VERSION + r"/(messages/batches/[^/]*/results|(containers|files|skills|videos)/.*/content)"
+    r"|/files/[^/]*:download": Route(
         UNKNOWN_BODY, _DOWNLOAD, _DOWNLOAD, _ANY_EVENTS, returns_media=True, returns_files=True
     ),
+    _VERSION + r"/realtime/calls": replace(_API, takes_files=True),
     _VERSION + r"/(realtime|live)(/.*)?|\.BidiGenerate\w+": _API,
     r"/agents/sessions(/.*)?": replace(
         UNKNOWN, event=openai.SESSION_EVENT, framing=replace(_ANY_EVENTS, ignores_errors=True)
@@ -125,9 +128,9 @@ _BY_PATH_END = {
     r":(embedContent|batchEmbedContents)": replace(_GEMINI, vectors=_VECTORS),
     r":batchGenerateContent": replace(_GEMINI, request=gemini.BATCH_REQUEST),
     r"/api/(chat|generate)": _OLLAMA,
-    r"/(completion|infill|generate|embed|embedding|pooling|classify|score)": replace(
-        UNKNOWN, request=_NATIVE_REQUEST, vectors=_VECTORS
-    ),
+    r"/(embed|embedding|pooling|invocations)": replace(_NATIVE, vectors=_VECTORS),
+    r"/(completion|infill|generate|classify|score)": _NATIVE,
+    r"/upload/v1\w*/files|/api/blobs/[^/]*": replace(UNKNOWN, takes_files=True),
 }
 _ROUTES = [(re.compile(rf"({end})\Z", re.IGNORECASE), route) for end, route in _BY_PATH_END.items()]
 

@@ -83,6 +83,7 @@ _MESSAGE_FIELDS = (
         "audio": obj("id data", transcript=PROSE),
         "annotations": obj("type"),
         "images": obj(**_PART, type=WORD),
+        "thinking_blocks": obj("type signature data", thinking=PROSE, **CACHE_MARKS),  # LiteLLM's
         "function_call": _FUNCTION_CALL,
         "tool_calls": obj("id type", function=_FUNCTION_CALL, custom=obj(input=PROSE)),
     }
@@ -161,6 +162,7 @@ _DELTA = Shape(
         "audio": obj("id data", transcript=_SPOKEN),
         "annotations": obj("type"),
         "images": obj(**_PART, type=WORD),
+        "thinking_blocks": obj("type signature data", thinking=reasoning_fragment("blocks")),
         "function_call": _FUNCTION_DELTA,
         "reasoning_details": Shape(
             part="index", fields=skip("type") | each("text summary", _REASONING_DETAIL)

@@ -1,7 +1,7 @@
 """An application's own route often relays a provider's bodies and events, which show their kind."""
 
 from wordgate.gateway._native.shape import Shape
-from wordgate.gateway.routes import anthropic, openai, responses
+from wordgate.gateway.routes import anthropic, gemini, openai, responses
 from wordgate.gateway.routes.common import each
 from wordgate.gateway.routes.speakers import narrow_chat
 from wordgate.gateway.routes.unknown import OWN_EVENT, UNKNOWN_BODY
@@ -27,9 +27,10 @@ REPLY = Shape(
 )
 
 EVENT = Shape(
-    fields=OWN_EVENT.fields,
+    fields=gemini.EVENT.fields,
     rest=OWN_EVENT,
-    index="index",
+    signature={"modelVersion": str},
+    otherwise=OWN_EVENT,
     tags=("type", "object"),
     variants=responses.EVENTS
     | anthropic.EVENTS

@@ -299,7 +299,7 @@ EVENTS = {
     f"response.{name}": shape for names, shape in _EVENTS.items() for name in names.split()
 } | {
     "error": obj("type code", error=ERROR),
-    "keepalive": Shape(fields=_ENVELOPE, effect=Effect.KEEP_ALIVE),
+    "keepalive": _event({}, Effect.KEEP_ALIVE),
 }
 EVENT = Shape(
     fields=OWN_EVENT.fields | _ENVELOPE | {"response": REPLY},

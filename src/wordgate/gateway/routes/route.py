@@ -38,13 +38,15 @@ class Route:
     returns_media: bool = False
     returns_files: bool = False
     """What it returns may also be a text file, under any label."""
+    takes_files: bool = False
+    """A request's body may be a bare file."""
     vectors: re.Pattern[bytes] | None = None
     """Found near the start of a reply of embeddings, which may be far too long to parse."""
     is_api: bool = True
     """False where applications use the same path for their own forms, files and sockets."""
 
     def holds_vectors(self, reply: bytes | bytearray | memoryview) -> bool:
-        """Whether a reply, or its beginning, is a long one of embeddings, which passes unread."""
+        """Whether a reply, or its beginning, is a long one of embeddings."""
         if self.vectors is None or len(reply) <= _LONGEST_READ_VECTORS:
             return False
         return self.vectors.search(reply[:1024]) is not None

@@ -1,7 +1,16 @@
 """How a body or an event of no known protocol is read: nothing is skipped but data."""
 
-from wordgate.gateway._native.shape import Fragment, Reading, Shape
-from wordgate.gateway.routes.common import TEXT, USER_DATA, Fields, Signature, each
+from wordgate.gateway._native.shape import Fragment, Join, Shape
+from wordgate.gateway.routes.common import (
+    BY_TYPE,
+    FILE,
+    SCHEMA,
+    TEXT,
+    USER_DATA,
+    Fields,
+    Signature,
+    each,
+)
 
 # An application's own route often takes a chat's messages as they are.
 _ROLES = frozenset({"assistant", "developer", "system", "tool", "user"})
@@ -9,10 +18,20 @@ UNKNOWN_BODY = Shape(
     recursive=True,
     fields=each("metadata variables arguments", USER_DATA) | {"role": Shape(known=_ROLES)},
 )
+_PARTS = Join("text", tag="type", bare_kind=None, visible_kinds=frozenset())
+_FILE = Shape(fields={"data": FILE}, rest=UNKNOWN_BODY)
 UNKNOWN_BODY.fields.update(
-    each(
-        "content text prompt input instructions",
-        Shape(Reading.PROSE, fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY),
+    each("content input parts", Shape(fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY, joins=_PARTS))
+    | each(
+        "parameters input_schema",
+        Shape(fields={"properties": SCHEMA.fields["properties"]}, rest=UNKNOWN_BODY),
+    )
+    | each("inlineData inline_data", _FILE)
+    | each(
+        "source",
+        Shape(
+            fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY, tags=BY_TYPE, variants={"base64": _FILE}
+        ),
     )
 )
 

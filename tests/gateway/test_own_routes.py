@@ -1,0 +1,148 @@
+"""What applications and other servers really send on routes that no table describes in full."""
+
+import base64
+import json
+import random
+
+import pytest
+
+from wordgate.gateway.framing import Sniffer, Syntax
+
+from .support import CHAT, EMBEDDINGS, chunk, event, masking, parts, policy_of, screen, tool_chunk
+from .test_middleware import EVENTS, TEXT, Exchange
+
+POLICY = policy_of("secret")
+NOISE = random.Random(0).randbytes(3000)
+IMAGE = base64.b64encode(NOISE + base64.b64decode("/secret/") + NOISE).decode()
+FILE = base64.b64encode(b"notes on my secret plan").decode()
+FORM = "application/x-www-form-urlencoded"
+
+
+def counted(first, *tokens):
+    return [event({"index": n, "token": {"text": text}}) for n, text in enumerate(tokens, first)]
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        counted(1, "sec", "ret"),
+        counted(0, "a", " ", "sec", "ret"),
+        [event({"type": "keepalive", "text": text}) for text in ("sec", "ret")],
+        [event({"type": "ping", "text": text}) for text in ("sec", "ret")],
+        [b"data: {'t': 'sec', 'end': None}\n\n", b"data: {'t': 'ret', 'end': None}\n\n"],
+        [b'data: "{\\"t\\": \\"sec\\"}"\n\n', b'data: "{\\"t\\": \\"ret\\"}"\n\n'],
+    ],
+)
+def test_no_piece_of_a_split_word_is_sent(events):
+    for policy in (POLICY, masking("secret")):
+        sent, rejection = screen(policy, events, "/chat")
+        assert b"sec" not in sent
+        assert rejection is not None or b"***" in sent
+
+
+def test_choices_that_take_turns_stay_apart():
+    events = [*counted(0, "sec", "ret", "x"), *counted(0, "t", "sec", "ret")]
+    assert screen(POLICY, events, "/chat") == (b"".join(events), None)
+
+
+def test_geminis_events_are_known_on_any_route():
+    events = [
+        event({"candidates": [{"content": {"parts": [{"text": text}]}}], "modelVersion": "m"})
+        for text in ("hell", "o")
+    ]
+    assert screen(policy_of("hell", name="keyword-filter"), events, "/chat")[1] is None
+
+
+def test_a_pause_after_an_events_first_line_leaves_it_a_stream_of_events():
+    sniffer = Sniffer()
+    assert sniffer.feed(b"id: 1\n", False) is None
+    assert sniffer.after_silence(is_text=True) is Syntax.SERVER_SENT_EVENTS
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"a": f'data:text/plain;charset="utf-8";base64,{FILE}'},
+        {"a": f"data:text/plain;name=my%20notes.txt;base64,{FILE}"},
+        {"a": "data:text/plain,secret;base64,AAAA"},
+        {"content": parts("sec", "ret")},
+        {"parameters": {"properties": {"secret": {}}}},
+        {"source": {"type": "base64", "data": FILE}},
+        {"parts": [{"inlineData": {"data": FILE}}]},
+    ],
+)
+def test_a_word_is_found_in_a_providers_shapes(body):
+    assert POLICY.check_request(body, "/own") is not None
+    assert POLICY.check_response(body, "/own") is not None
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/own", {"a": f"data:video/webm;codecs=vp8,opus;base64,{IMAGE}"}),
+        ("/own", {"a": f"data:image/png;name=my%20cat.png;base64,{IMAGE}"}),
+        ("/own", {"content": IMAGE, "input": f"data:image/png;base64,{IMAGE}"}),
+        ("/own", {"a": f"see ![shot](data:image/png;base64,{IMAGE})"}),
+        ("/own", {"input": ["sec", "ret"]}),
+        ("/classify", {"input": [1.5, 2.5], "prompt": 5}),
+        ("/own", {"vectors": [[0.5] * 1536] * 100}),
+    ],
+)
+def test_a_clean_request_passes(path, body):
+    assert POLICY.check_request(json.dumps(body).encode(), path) is None
+
+
+def test_huge_numbers_count_towards_the_limit_on_values():
+    body = b"[%s]" % b",".join([b"1" * 4000] * 30)
+    assert "limit of 100,000 values" in POLICY.check_request(body, "/own").message
+
+
+def test_data_in_one_fragment_of_arguments_is_read_as_in_a_whole_reply():
+    assert screen(POLICY, [tool_chunk(json.dumps({"a": IMAGE}))])[1] is None
+    assert screen(POLICY, [tool_chunk(json.dumps({"a": f"data:text/plain;base64,{FILE}"}))])[1]
+
+
+def test_litellms_thinking_blocks_are_signed_thinking():
+    hidden = chunk(thinking_blocks=[{"type": "redacted_thinking", "data": "red"}])
+    assert screen(policy_of("red"), [hidden], CHAT) == (hidden, None)
+    thought = chunk(thinking_blocks=[{"type": "thinking", "thinking": "red"}])
+    assert screen(masking("red"), [thought], CHAT)[1] is not None
+
+
+def test_the_text_beside_long_embeddings_is_read():
+    body = json.dumps({"embedding": [0.123456] * 40_000, "text": "secret"}).encode()
+    assert POLICY.check_response(body, EMBEDDINGS) is not None
+    assert Exchange(POLICY, [body]).request(path=EMBEDDINGS).status == 502
+    past_the_limit = policy_of("secret", max_response_bytes=300_000)
+    chunks = [body[:290_000], body[290_000:]]
+    assert Exchange(past_the_limit, chunks).request(path=EMBEDDINGS).body == body
+
+
+def test_a_form_is_read_on_a_known_route_and_where_it_asks_for_events():
+    for path, accept in [("/survey/responses", "*/*"), ("/own", EVENTS)]:
+        for body, status in [(b"q=my+s%65cret", 400), (b"q=fine", 200)]:
+            exchange = Exchange(POLICY).request(body, path=path, content_type=FORM, accept=accept)
+            assert exchange.status == status
+
+
+def test_streamed_text_is_screened_whatever_asked_for_it_but_a_csv_is_a_download():
+    exchange = Exchange(POLICY, [b"a sec", b"ret"], content_type=TEXT).request(b"", path="/own")
+    assert exchange.status == 502
+    table = b'"name"\n"secret"\n'
+    assert (
+        Exchange(POLICY, [table], content_type="text/csv").request(b"", path="/own").body == table
+    )
+
+
+def test_a_stream_with_an_error_status_is_joined():
+    events = [event({"v": "sec"}), event({"v": "ret"})]
+    exchange = Exchange(POLICY, events, 500, content_type=EVENTS).request(path="/own")
+    assert (exchange.status, exchange.error["code"]) == (500, "response_rejected")
+
+
+def test_bare_files_are_screened_if_they_are_text():
+    for body, status in [(b"\x89PNG\x00secret", 200), (b"v=0 secret", 400), (b"v=0", 200)]:
+        assert Exchange(POLICY).request(body, path="/v1/realtime/calls").status == status
+    for path in ("/v1/files/f/content", "/v1/skills/s/content", "/v1beta/files/f:download"):
+        assert POLICY.check_response(b"my secret", path) is not None
+        assert POLICY.check_response(b"PK\x03\x04secret", path) is None
