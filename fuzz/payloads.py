@@ -1,6 +1,7 @@
 """The reader of request and response bodies. An input is a byte that picks a route, then a body."""
 
 import json
+import re
 from pathlib import Path
 
 from wordgate import Policy
@@ -18,6 +19,7 @@ POLICY, MASKING = (
     )
     for mode in ("block", "mask")
 )
+MAY_BE_DATA = re.compile(r"(?is)data:.*|[\w+/=\\\r\n-]{16,}")
 PATHS = ("/v1/chat/completions", "/v1/responses", "/v1/messages", "/v1/completions", "/other")
 ROUTES = [
     *((stage, path) for stage in STAGES for path in PATHS),
@@ -60,12 +62,12 @@ def check(data):
     if masked.rejection:
         assert masked.rejection.status != 500, "the masking raised"
     else:
-        left = masked.body.replace(b"*", b"~")  # KeywordFilter may read a star as a letter
+        left = masked.body.replace(b"*", b"x")  # KeywordFilter may read a star as a letter
         assert not (left != body and WORD.encode() in left and verdict(left)), "the word is left"
     try:
         text = body.decode("utf-8-sig")
         parsed = json.loads(text)
-        holds_word = any(WORD in string for string in strings_in(parsed))
+        holds_word = any(WORD in MAY_BE_DATA.sub(" ", string) for string in strings_in(parsed))
     except (ValueError, RecursionError):
         assert from_bytes or not body.strip(), "a body that does not parse was passed"
         return

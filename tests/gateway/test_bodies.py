@@ -246,7 +246,9 @@ def test_broken_json_names_the_cause_and_quotes_nothing(body, cause, caplog):
 
 def test_the_limits_on_values_are_keys_of_the_config():
     policy = policy_of("secret", max_request_values=3, max_response_values=4)
-    assert policy.check_request(b"[1,2]") is policy.check_response(b"[true,true,true]") is None
+    assert (
+        policy.check_request(b"[true,true]") is policy.check_response(b"[true,true,true]") is None
+    )
     assert "limit of 3 values" in policy.check_request(b"[true,true,true]").message
     assert policy.check_response(b"[true,true,true,true]").message.endswith(UNREADABLE)
 

@@ -165,6 +165,12 @@ def test_an_unchosen_alternative_is_left_out(mode):
     verdict = policy.inspect_response(legacy({"a": -1, "heck": -2}), COMPLETIONS)
     assert (verdict.rejection, verdict.body) == (None, legacy({"a": -1}))
 
+    def gemini(*tokens):
+        top = [{"candidates": [{"token": token} for token in tokens]}]
+        return {"candidates": [{"logprobsResult": {"topCandidates": top}}]}
+
+    assert policy.inspect_response(gemini("a", "heck"), GEMINI).body == gemini("a")
+
 
 def test_a_blocking_rule_judges_the_original_text():
     rules = [entry(["heck"], BEFORE, mode="mask"), entry(["heck no"], BEFORE, id="b", status=422)]
@@ -183,6 +189,15 @@ def test_masking_goes_on_past_the_cap_on_findings():
     words = [f"w{number:03}" for number in range(150)]
     verdict = masking(*words).inspect_request({"input": words}, EMBEDDINGS)
     assert (verdict.body, len(verdict.findings)) == ({"input": ["****"] * 150}, 100)
+
+
+def test_masking_has_bounds():
+    policy, deep = masking("heck"), "heck"
+    assert "not inspectable" in policy.inspect_request(prompt("heck " * 250_001)).rejection.message
+    for _ in range(32):
+        deep = [deep]
+    assert policy.inspect_request(deep, "/own").rejection is None
+    assert policy.inspect_request([deep], "/own").rejection.status == 400
 
 
 # Roles and turns

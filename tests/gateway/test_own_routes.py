@@ -146,3 +146,9 @@ def test_bare_files_are_screened_if_they_are_text():
     for path in ("/v1/files/f/content", "/v1/skills/s/content", "/v1beta/files/f:download"):
         assert POLICY.check_response(b"my secret", path) is not None
         assert POLICY.check_response(b"PK\x03\x04secret", path) is None
+
+
+def test_only_a_true_response_echoes_its_request():
+    reply = {"output": [], "instructions": "secret"}
+    assert POLICY.check_response(reply, "/survey/responses") is not None
+    assert POLICY.check_response(reply | {"object": "response"}, "/v1/responses") is None

@@ -54,7 +54,7 @@ ROOTS = {
 # Without one of these fields, a request or a reply would be taken for an application's own.
 SIGNATURES = [
     {"messages": [], "input": "", "prompt": ""},
-    {"choices": [], "output": [], "content": [], "created": 1},
+    {"choices": [], "output": [], "id": "resp_1", "content": [], "created": 1},
 ]
 
 # A place is written `messages.content<image>.source<url>.url`.

@@ -6,7 +6,7 @@ from functools import cached_property
 from wordgate.gateway import rejection
 from wordgate.gateway._native.body_walk import BodyWalker
 from wordgate.gateway._native.json_values import without_vectors
-from wordgate.gateway._native.probe import Hit, Probe
+from wordgate.gateway._native.probe import Probe
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway._native.slot import Page
 from wordgate.gateway.errors import ForeignObject, Unreadable
@@ -84,7 +84,7 @@ class Checkpoint:
                 return None
             result = body
             # Finding all that a mask covers costs more, so it waits until there is a match.
-            if rewrites and any(map(self._may_be_masked, walker.hits)):
+            if rewrites and self._may_mask(walker):
                 walker = BodyWalker(self.masking_probes, self.skip_fields, self.is_request)
                 result = self._mask(walker, body, content, shape)
         except ForeignObject as error:
@@ -109,8 +109,8 @@ class Checkpoint:
         """For a body that is known to pass the limit before all of it has arrived."""
         return self._judge_oversize(None).rejection
 
-    def _may_be_masked(self, hit: Hit) -> bool:
-        return self.rules[hit.probe_number].masks or "top_logprobs" in hit.location
+    def _may_mask(self, walker: BodyWalker) -> bool:
+        return walker.met_unchosen or any(self.rules[hit.probe_number].masks for hit in walker.hits)
 
     def _mask(self, walker: BodyWalker, body: object, content: object, shape: Shape) -> object:
         if isinstance(content, Form):

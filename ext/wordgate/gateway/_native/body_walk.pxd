@@ -34,13 +34,15 @@ cdef class BodyWalker:
     cdef dict tallies_by_scope  # None if every probe reads everything
     cdef object scope
     cdef bint is_read_only  # no `source` makes a value rewritable
+    cdef readonly bint met_unchosen  # a match could have been left out, given a `source`
     cdef bint masks  # some probe does
     cdef object root, source  # as `walk` was given them
     cdef readonly Page page  # of the last walk, if that made a slot
     cdef list visible_slots  # those of `visible`, if a probe masks
-    # What is being screened: one string and its shape, or several joined, or else neither.
+    # What is being screened: a string and its shape, a fragment, several joined, or none of these.
     cdef str subject
     cdef Shape subject_shape
+    cdef Slot subject_slot
     cdef list subject_slots
 
     cdef int visit(self, object value, Shape shape) except -1

@@ -95,7 +95,7 @@ cdef class BodyWalker:
                 for self.scope, self.word_tallies in self.tallies_by_scope.items():
                     self.visit(value, shape)
         finally:
-            self.root = self.source = self.subject = self.subject_slots = None
+            self.root = self.source = self.subject = self.subject_slot = self.subject_slots = None
             self.depth = 0  # the trail only borrows its keys from `value`
 
     cdef int visit(self, object value, Shape shape) except -1:
@@ -342,7 +342,7 @@ cdef class BodyWalker:
         self.count_work(len(text))
         try:
             if tally.probe.surveys:
-                if (survey := tally.probe.guard._survey(text)) is None:
+                if (survey := tally.probe.survey(text)) is None:
                     pass
                 elif tally.probe.masks:
                     self.mask(tally, survey, reading, len(reading.written if reading else text))
@@ -354,6 +354,8 @@ cdef class BodyWalker:
                     tally.add_masked(self.location(), (entry,))
                 else:
                     tally.add_match(self.location(), entry, objector._error(text))
+        except Unreadable:
+            raise
         except Exception as error:
             tally.add_failure(self.location(), error)
         return 0
@@ -363,7 +365,9 @@ cdef class BodyWalker:
         cdef Py_ssize_t index
         if self.leave_out():
             return tally.add_masked(self.location(), survey.entries)
-        if slots is None and self.subject is not None:
+        if self.subject_slot is not None:
+            slots = [self.subject_slot]
+        elif self.subject is not None:
             slots = [self.new_slot(self.subject, self.subject_shape, None)]
         if reading is not None:
             for index in range(len(runs)):
@@ -374,7 +378,10 @@ cdef class BodyWalker:
 
     cdef bint leave_out(self) except -1:
         """Have the subject removed, if it is an unchosen token and the page can be rewritten."""
-        if self.subject is None or not self.subject_shape.is_unchosen or self.source is None:
+        if self.subject is None or not self.subject_shape.is_unchosen:
+            return False
+        if self.source is None:
+            self.met_unchosen = True
             return False
         cdef Slot slot = self.new_slot(self.subject, self.subject_shape, None)
         slot.page.mark(slot).is_left_out = True

@@ -223,9 +223,9 @@ cdef class EventWalker(BodyWalker):
         return self.visit_fragment(text, shape, slot)
 
     cdef int screen_alone(self, str text, Shape shape, Slot slot) except -1:
-        self.subject_slots = None if slot is None else [slot]
+        self.subject_slot = slot
         self.screen(text, shape.reading)
-        self.subject_slots = None
+        self.subject_slot = None
         return 0
 
     cdef int visit_fragment(self, str text, Shape shape, Slot slot) except -1:

@@ -1,6 +1,7 @@
 cdef class Probe:
     cdef object guard
     cdef object first_match
+    cdef object survey
     cdef bint blocking
     cdef bint surveys
     cdef bint judges_tone

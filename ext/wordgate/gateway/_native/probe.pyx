@@ -37,6 +37,7 @@ cdef class Probe:
     ):
         self.guard = guard
         self.first_match = guard._first_match
+        self.survey = guard._survey if surveys else None
         self.blocking = blocking
         self.surveys = surveys
         self.judges_tone = judges_tone

@@ -9,7 +9,7 @@ cdef class Page:
     cdef readonly object source
     cdef readonly bint is_streamed
     cdef dict marked  # by path, the slots that may have to change
-    cdef Py_ssize_t slot_count
+    cdef Py_ssize_t slot_count, run_count
     cdef int64_t event_number
     cdef bint is_sent
 

@@ -3,6 +3,8 @@
 import json
 from operator import attrgetter
 
+from wordgate.gateway.errors import Unreadable
+
 cimport cython
 
 from wordgate.gateway._native.json_roles cimport (
@@ -13,6 +15,10 @@ from wordgate.gateway._native.json_roles cimport (
     STRUCTURE,
     roles_in,
 )
+
+cdef enum:
+    MAX_RUNS = 250_000  # on one page; each takes about 300 bytes
+    MAX_DEPTH = 32  # the work for a slot grows with its depth
 
 cdef object by_number = attrgetter("number")
 
@@ -61,8 +67,11 @@ cdef class Slot:
     cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1:
         """Add a run. Return False if masking it would not be safe."""
         cdef Py_ssize_t index
+        self.page.run_count += 1
+        if self.page.run_count > MAX_RUNS:
+            raise Unreadable(f"it has more than {MAX_RUNS:,} matches to mask")
         if not self.is_vetted:
-            if tally.probe.is_fixed(self):
+            if len(self.path) > MAX_DEPTH or tally.probe.is_fixed(self):
                 return False
             self.is_vetted, self.roles, self.runs = True, roles_in(self.state, self.text), []
         if self.roles is not None:

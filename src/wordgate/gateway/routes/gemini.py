@@ -6,6 +6,7 @@ from typing import Any
 from wordgate.gateway._native.shape import Effect, Extent, Fragment, Join, Order, Reading, Shape
 from wordgate.gateway.rejection import ErrorForm, Rejection
 from wordgate.gateway.routes.common import (
+    ALTERNATIVES,
     ARGUMENTS,
     FILE,
     OPAQUE,
@@ -109,6 +110,7 @@ def _reply(content: Shape, otherwise: Shape | None = None) -> Shape:
         "content": content,
         "finishReason": Shape(Reading.SKIP, effect=Effect.FINISH_CHOICE),
         "safetyRatings": _RATINGS,
+        "logprobsResult": _obj(topCandidates=_obj(candidates=ALTERNATIVES)),
     }
     candidates = Shape(fields=_spelt(candidate), is_choice=True, choice="index")
     fields = _spelt(_ENVELOPE | {"candidates": candidates})

@@ -170,20 +170,21 @@ CONVERSATION = signed(
     **each("items data", _ITEM),
 )
 """A request that adds items, or a reply that lists them."""
+_REPLY_FIELDS = skip("id object status model") | {
+    "output": _ITEM,
+    "moderation": MODERATION,
+    "error": obj("type code", misalignment=obj("error_type")),
+    "incomplete_details": obj("reason"),
+    "input_transformations": obj("type id action reason"),
+    "prompt_cache_diagnostics": obj("type reason"),
+}
+_ECHOES = dict.fromkeys(_OPTIONS, OPAQUE) | {"text": Shape(rest=OPAQUE)}
 REPLY = Shape(
-    signature={"output": list, "object": "response"},
+    signature={"object": "response", "id": "resp_"},
     is_choice=True,
-    fields=dict.fromkeys(_OPTIONS, OPAQUE)  # a reply only echoes these
-    | skip("id object status")
-    | {
-        "text": Shape(rest=OPAQUE),  # the request's options, which are an object
-        "output": _ITEM,
-        "moderation": MODERATION,
-        "error": obj("type code", misalignment=obj("error_type")),
-        "incomplete_details": obj("reason"),
-        "input_transformations": obj("type id action reason"),
-        "prompt_cache_diagnostics": obj("type reason"),
-    },
+    fields=_ECHOES | _REPLY_FIELDS,
+    # An application's own reply may well have an `output`, and `instructions` that echo nothing.
+    otherwise=Shape(signature={"output": list}, is_choice=True, fields=_REPLY_FIELDS),
 )
 
 # Events
