@@ -85,7 +85,9 @@ class GuardMiddleware(Generic[PolicySource]):
             if rejection is None and wants_events and scope.get("query_string"):
                 rejection = check_query(checkpoints.request, scope["query_string"])
             if rejection is None and is_screened:
-                rejection = await request.check(checkpoints.request)
+                # An app's own page, such as /survey/responses, may end as an API's path does.
+                may_be_page = not self._every_path and "/v1/" not in scope["path"]
+                rejection = await request.check(checkpoints.request, reads_forms=may_be_page)
         except ClientLeft:
             return
         if rejection is not None:

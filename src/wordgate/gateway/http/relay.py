@@ -60,8 +60,8 @@ class RequestRelay:
         await self._read_past(SAMPLE_BYTES)
         return could_be_json(self._body, complete=self._complete)
 
-    async def check(self, checkpoint: Checkpoint) -> Rejection | None:
-        screen = RequestScreen(checkpoint, self._headers)
+    async def check(self, checkpoint: Checkpoint, *, reads_forms: bool) -> Rejection | None:
+        screen = RequestScreen(checkpoint, self._headers, reads_forms=reads_forms)
         if screen.needs_body:
             await self._read_past(checkpoint.limit)
         if len(self._body) < LARGE_BYTES or not self._complete or not checkpoint.rules:

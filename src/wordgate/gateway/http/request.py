@@ -30,11 +30,16 @@ class Rewritten(NamedTuple):
 
 
 class RequestScreen:
-    def __init__(self, checkpoint: Checkpoint, headers: Headers) -> None:
+    """With `reads_forms` a URL-encoded form is screened. Otherwise it is refused as broken JSON."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, headers: Headers, *, reads_forms: bool = False
+    ) -> None:
         self.rewritten: Rewritten | None = None
         """What to send in the request's place, if `check` has masked anything."""
         self._checkpoint = checkpoint
         self._headers = headers
+        self._may_be_form = reads_forms and headers.is_urlencoded
         self._is_guarded = bool(checkpoint.rules) or checkpoint.enforces_limit
         self._is_oversize = (headers.length or 0) > checkpoint.limit
 
@@ -51,7 +56,7 @@ class RequestScreen:
         if self._is_oversize or len(body) > checkpoint.limit:
             return checkpoint.refuse_oversize()
         if not self._headers.is_compressed:
-            if self._headers.is_urlencoded and _FORM.fullmatch(body):
+            if self._may_be_form and _FORM.fullmatch(body):
                 return check_query(checkpoint, bytes(body))
             if checkpoint.route.takes_files and _is_bare_file(body):
                 text = file_text(bytes(body), self._headers.get(b"content-type"))
