@@ -97,6 +97,15 @@ def test_every_repeat_agrees_on_a_word_across_parts_and_items(replacement):
     assert payloads(sent) == payloads(b"".join(stream(replaced if replacement else starred)))
 
 
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [(['["\\n', 'ice"]'], '["\\n[X]"]'), (['["\\o', 'ops"]'], '["\\[X]"]')],
+)
+def test_a_word_that_begins_after_a_backslash_gets_its_replacement(pieces, expected):
+    sent, _ = screen(masking("nice", "oops", replacement="[X]"), TEXT_STREAMS[CHAT](pieces))
+    assert assemble(sent, CHAT) == expected
+
+
 def test_masking_holds_back_no_more_than_blocking():
     stream = masking("heck").screen_events()
     assert stream.feed(chunk(content="oh ")) == chunk(content="oh ")

@@ -79,9 +79,11 @@ cdef inline Role read_escape(JsonState* state, Py_UCS4 character) noexcept:
     cdef unsigned int code = ord(character)
     state.escape_read += 1
     state.escape_left -= 1
-    if character == "u" and state.escape_read % 6 == 2:
-        state.escape_left = 4
+    if state.escape_read % 6 == 2:
+        state.escape_left = 4 * (character == "u")
+        state.is_prose = character not in '"\\/bfnrtu'
     else:
+        state.is_prose = character not in "0123456789abcdefABCDEF"
         state.code_unit = state.code_unit << 4 | ((code & 15) + 9 * (code > 0x39)) & 15
         state.after_high_surrogate = 0xD800 <= state.code_unit <= 0xDBFF
     return ESCAPE_TAIL

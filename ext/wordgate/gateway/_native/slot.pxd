@@ -20,6 +20,7 @@ cdef class Page:
 cdef class Seam:
     cdef Py_ssize_t end
     cdef str replacement
+    cdef bint owes_replacement  # the run has covered nothing but JSON's punctuation so far
 
 
 cdef class Slot:
@@ -44,6 +45,7 @@ cdef class Slot:
 
     cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1
     cdef list final_runs(self)
+    cdef bint inherits_replacement(self) noexcept
 
 
 cdef bint cover_runs(list slots, Py_ssize_t end, list runs, Tally tally) except -1

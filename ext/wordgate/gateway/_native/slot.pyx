@@ -92,6 +92,9 @@ cdef class Slot:
                 self.part_runs.append((start + shift, end + shift, number, replacement))
         return runs
 
+    cdef bint inherits_replacement(self) noexcept:
+        return self.seam is not None and self.seam.end == self.offset and self.seam.owes_replacement
+
     def masked(self):
         """The text with its runs masked. Call it once on each marked slot, in their order."""
         cdef Writer writer = Writer.__new__(Writer)
@@ -104,10 +107,12 @@ cdef class Slot:
                 if is_first or start > reach or replacement != writer.replacement:
                     writer.replacement = replacement
                     writer.owes_replacement = (start if is_first else max(start, reach)) >= 0
+                    writer.owes_replacement |= is_first and self.inherits_replacement()
                 writer.hide(start, end, start <= -self.state.escape_read)
                 reach, is_first = end, False
         if self.seam is not None and reach >= len(self.text):
             self.seam.end, self.seam.replacement = self.offset + len(self.text), writer.replacement
+            self.seam.owes_replacement = writer.owes_replacement and writer.replacement is not None
         writer.pieces.append(self.text[writer.done:])
         return "".join(writer.pieces)
 
