@@ -29,6 +29,7 @@ from .support import (
     random_text,
     response_of,
 )
+from .test_all_clients import Gemini, Ollama
 from .test_middleware import TEXT, Exchange, encoded
 
 POLICY = masking("heck", replacement="[hidden]")
@@ -168,3 +169,20 @@ def test_twenty_turns_that_keep_naming_a_code_name(ask, upstream, proxy, path):
         assert not any(GUARD.blocks(each["content"]) for each in got)
         history.append({"role": "assistant", "content": masked(answer)})
     assert "codenames: masked request matched_word='falcon'" in proxy.log
+
+
+@pytest.mark.parametrize("client", [Gemini, Ollama])
+def test_geminis_and_ollamas_clients_get_the_mask_of_the_text(upstream, proxy, client):
+    def text_of(reply):
+        return (reply.text if client is Gemini else reply.message.content) or ""
+
+    api, rng = client(proxy.url), random.Random(3)
+    with api.client:
+        for _ in range(10):
+            text = random_text(rng, ["falcon"]) + " falcon"
+            expected = GUARD.mask(text, replacement="[PROJECT]")
+            upstream.reply(api.reply(text, False))
+            assert text_of(api.ask(text, False)) == expected
+            assert json.dumps(expected, ensure_ascii=False).encode() in upstream.calls[0][2]
+            upstream.stream(api.events(cut(rng, text), False), label=api.label)
+            assert "".join(map(text_of, api.ask(text, True))) == expected

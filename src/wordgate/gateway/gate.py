@@ -52,10 +52,11 @@ class Gate(Generic[Event]):
 
     def __init__(self, checkpoint: Checkpoint, rewriter: Rewriter[Event] | None) -> None:
         self.rejection: Rejection | None = None
-        self._route = checkpoint.route
+        self._shape = checkpoint.route.event
         self._judge = checkpoint.new_judge()
         probes = checkpoint.probes if rewriter is None else checkpoint.masking_probes
         self._walker = EventWalker(probes, checkpoint.skip_fields, checkpoint.limit, rewriter)
+        self._hits = self._walker.hits
         self._blocking = checkpoint.blocking
         self._reading = bool(checkpoint.rules)
         self._safe: list[Event] = []
@@ -80,10 +81,9 @@ class Gate(Generic[Event]):
 
     def _end_event(self, event: Event | None, size: int) -> None:
         """`size` counts towards max_response_bytes while the event waits. None queues nothing."""
-        walker = self._walker
-        safe = walker.end_event(event, size)
-        if walker.hits:
-            self._judge.weigh(walker.hits)
+        safe = self._walker.end_event(event, size)
+        if self._hits:
+            self._judge.weigh(self._hits)
             if self._judge.rejection is not None:
                 raise _Rejected
         self._safe += safe
@@ -94,7 +94,7 @@ class Gate(Generic[Event]):
 
     def _stop(self, error: Exception) -> None:
         self._reading = False
-        self._judge.weigh(self._walker.hits, is_doomed=True)
+        self._judge.weigh(self._hits, is_doomed=True)
         self._judge.refuse(error)
         self.rejection = self._judge.rejection
 
@@ -119,7 +119,7 @@ class EventGate(Gate[Event]):
         if self._reading:
             try:
                 if isinstance(payload, (dict, list)) or hasattr(payload, "model_dump"):
-                    self._walker.walk(payload, self._route.event, payload)
+                    self._walker.walk(payload, self._shape, payload)
                 elif payload is not None:
                     self._walker.walk(str(payload), PLAIN_EVENT, payload)
                 self._end_event(event, self._walker.walked_size)

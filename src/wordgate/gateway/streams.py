@@ -77,8 +77,7 @@ class StreamScreen(Gate[bytes]):
                     self._finish()
             except Exception as error:
                 self._fail(error)
-        safe = b"".join(self._safe)
-        self._safe.clear()
+        safe, self._safe = b"".join(self._safe), []
         if safe and self._syntax is not _EVENTS:
             self._note_sent(safe)
         return safe if self._blocking else chunk
@@ -216,7 +215,7 @@ class StreamScreen(Gate[bytes]):
                 raise
             return None
         if type(value) is dict or type(value) is list:
-            self._walker.walk(value, self._route.event, source)
+            self._walker.walk(value, self._shape, source)
         elif isinstance(value, str):
             self._walk_text(value, source)
         else:

@@ -23,6 +23,7 @@ cdef class BodyWalker:
     cdef list word_tallies
     cdef list tone_tallies
     cdef frozenset skip_fields
+    cdef bint has_skip_fields
     cdef bint judges_parts  # the parts of a text are screened one by one, as well as joined
     cdef bint is_foreign  # the current value lacks its table's signature, so nothing is skipped
     cdef Py_ssize_t work  # about how many characters were read since the last pause

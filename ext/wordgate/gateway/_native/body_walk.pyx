@@ -13,7 +13,13 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
-from wordgate.gateway._native.data cimport attached_text, blanked, is_data, quoted_data
+from wordgate.gateway._native.data cimport (
+    attached_text,
+    blanked,
+    is_data,
+    may_be_data_uri,
+    quoted_data,
+)
 from wordgate.gateway._native.escapes cimport Unescaped, readings_of, reads_the_same
 from wordgate.gateway._native.probe cimport Probe, Tally, new_tally
 from wordgate.gateway._native.shape cimport Join, Numbers, Reading, Shape, is_field_name
@@ -73,7 +79,8 @@ cdef class BodyWalker:
         self.hits = []
         self.word_tallies = []
         self.tone_tallies = []
-        for number, probe in enumerate(probes):
+        for number in range(len(probes)):
+            probe = probes[number]
             tallies = self.tone_tallies if probe.judges_tone else self.word_tallies
             tallies.append(new_tally(probe, number, self.hits))
             self.masks |= probe.masks
@@ -82,7 +89,7 @@ cdef class BodyWalker:
         if self.tallies_by_scope is not None:
             for tally in self.word_tallies:
                 self.tallies_by_scope.setdefault((<Tally>tally).probe.scope, []).append(tally)
-        self.skip_fields = skip_fields
+        self.skip_fields, self.has_skip_fields = skip_fields, len(skip_fields)
         self.judges_parts = judges_parts
 
     def walk(self, value, Shape shape not None, source=None):
@@ -164,7 +171,7 @@ cdef class BodyWalker:
         cdef list outer = self.visible, outer_slots = self.visible_slots, texts = []
         self.visible, self.visible_slots = texts, None
         self.visit_members(members, shape, omit)
-        text = "".join(texts)
+        text = "".join(texts) if texts else ""
         if len(texts) > 1:
             self.subject_slots = self.visible_slots
             self.screen_text(text, Reading.PROSE)
@@ -177,7 +184,7 @@ cdef class BodyWalker:
 
     cdef int visit_members(self, dict members, Shape shape, str omit) except -1:
         cdef Step* step = &self.trail[self.descend()]
-        cdef bint may_skip = len(self.skip_fields) and not shape.user_keys
+        cdef bint may_skip = self.has_skip_fields and not shape.user_keys
         if shape.index is not None and isinstance(label := members.get(shape.index), (int, str)):
             step.label, step.has_label = hash(label), True
         for key, value in members.items():
@@ -281,6 +288,8 @@ cdef class BodyWalker:
 
     cdef int screen_string(self, str text, Shape shape, Reading reading) except -1:
         """Screen the string at the current place, which a mask may rewrite."""
+        if not (self.masks or shape.is_unchosen):
+            return self.screen(text, reading)
         self.subject, self.subject_shape = text, shape
         self.screen(text, reading)
         self.subject = None
@@ -290,7 +299,10 @@ cdef class BodyWalker:
         """Screen a whole value: the text file that it may encode, and all of it that is no data."""
         if reading == Reading.UNREADABLE:
             raise Unreadable(f"{self.location()} is a prompt that is not text")
-        self.screen_file(text, reading == Reading.FILE)
+        if reading == Reading.FILE or may_be_data_uri(text):
+            self.screen_file(text, reading == Reading.FILE)
+        else:
+            self.count_work(WORK_FOR_A_VALUE)
         if reading == Reading.SKIP or reading == Reading.FILE:
             return 0
         if reading != Reading.PROSE:

@@ -71,7 +71,7 @@ cdef bint is_base64(str text, Py_ssize_t start) noexcept:
 
 
 cdef inline object uri_header(str text):
-    return match_uri_header(text) if len(text) > 5 and text[4] == ":" else None
+    return match_uri_header(text) if may_be_data_uri(text) else None
 
 
 cdef bint is_data(str text) except -1:

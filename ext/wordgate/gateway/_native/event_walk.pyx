@@ -13,7 +13,7 @@ from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from wordgate.gateway._native.body_walk cimport BodyWalker, Step
 from wordgate.gateway._native.channel cimport Channel, Repeat, digest
-from wordgate.gateway._native.data cimport is_data
+from wordgate.gateway._native.data cimport is_data, may_be_data_uri
 from wordgate.gateway._native.event_queue cimport EventQueue
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
@@ -212,7 +212,7 @@ cdef class EventWalker(BodyWalker):
             self.screen_alone(text, shape, slot)
         elif shape.reading == Reading.JSON:
             text = self.without_data(text)
-        elif len(text) > 5 and text[4] == ":":
+        elif may_be_data_uri(text):
             self.screen_file(text, False)
         self.count_work(len(text) + MEMBER_SIZE)
         if shape.visible and self.tone_tallies:
