@@ -17,7 +17,7 @@ from .timing import WORDGATE, check
 WORD_GUARDS = ("WordFilter", "ProfanityFilter", "KeywordFilter")
 GUARDS = (*WORD_GUARDS, "ToneValidator")
 CHUNK = 4
-SAMPLE = 4  # the long texts that are checked: KeywordFilter's reference takes 0.3 s for each
+SAMPLE = 4  # The long texts that are checked are few, since KeywordFilter's reference is slow.
 
 
 def build(module, name, entries):
