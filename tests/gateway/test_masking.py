@@ -338,3 +338,13 @@ def test_a_mistake_in_the_new_keys_is_named(keys, complaint):
     rules = [entry(["darn"], AFTER, id="first"), entry(["heck"], BEFORE) | keys]
     with pytest.raises(ConfigError, match=complaint):
         Policy.from_dict({"plugins": rules})
+
+
+def test_a_number_too_large_for_a_float_stays_json():
+    rule = entry(["heck"], [BEFORE, AFTER]) | {"mode": "mask"}
+    policy = Policy.from_dict({"plugins": [rule]})
+    body = rb'{"text":"heck \"Infinity\\","range":[-1e999,1e999]}'
+    masked = body.replace(b"heck", b"****")
+    assert policy.inspect_request(body, "/own").body == masked
+    screen = policy.screen_events("/own")
+    assert screen.feed(b"data: %s\n\n" % body) + screen.close() == b"data: %s\n\n" % masked

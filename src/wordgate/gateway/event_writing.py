@@ -1,12 +1,12 @@
 """Writes a rewritten payload back into the bytes of its event, in each syntax."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import Any
 
 from wordgate.gateway._native.slot import Page
 from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.rewriting import dump_json
 
 EventWriter = Callable[[bytes, Any, Page], bytes]
 """Takes an event, its new payload, and its page, whose `source` is the old payload's bytes."""
@@ -43,4 +43,4 @@ def _encode(payload: object, page: Page) -> bytes:
     if isinstance(payload, str) and page.source.decode() == page.root:  # it was no JSON string
         return payload.encode()
     # In ASCII, since some clients also end a line at U+2028.
-    return json.dumps(payload, separators=(",", ":")).encode()
+    return dump_json(payload, ensure_ascii=True)

@@ -1,6 +1,7 @@
 """Makes the masked copy of a body or of an event's payload, and writes JSON out again."""
 
 import json
+import re
 from typing import Any
 
 from wordgate.gateway._native.body_walk import as_json
@@ -8,6 +9,7 @@ from wordgate.gateway._native.slot import Page, Slot
 from wordgate.gateway.routes.rewritable import LOGPROBS, has_context, protocol_objects
 
 _LEFT_OUT = object()
+_STRING_OR_INFINITY = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity')
 
 
 def rewrite(page: Page, *, after_masking: bool = False) -> Any:
@@ -32,9 +34,13 @@ def rewrite(page: Page, *, after_masking: bool = False) -> Any:
     return copy.root
 
 
-def dump_json(value: object) -> bytes:
+def dump_json(value: object, *, ensure_ascii: bool = False) -> bytes:
     """Half of a surrogate pair is written as its escape."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    try:
+        text = json.dumps(value, ensure_ascii=ensure_ascii, separators=(",", ":"), allow_nan=False)
+    except ValueError:  # a number too large for a float was read as infinity, which JSON lacks
+        text = json.dumps(value, ensure_ascii=ensure_ascii, separators=(",", ":"))
+        text = _STRING_OR_INFINITY.sub(lambda match: match[1] or "1e999", text)
     return text.encode(errors="backslashreplace")
 
 
