@@ -21,7 +21,7 @@ _SIGNATURES = ("signature", "thoughtSignature", "thought_signature")
 def is_fixed(slot: Slot) -> bool:
     """Whether a change to this string would break the body, or leave its words in it."""
     if slot.is_data:
-        return any(holder.get("token_ids") for _, holder in protocol_objects(slot))
+        return any(_has_token_ids(holder) for _, holder in protocol_objects(slot))
     keys = ["", "", *(key for key in slot.path if isinstance(key, str))]
     parent_key, key = keys[-2:]
     if key in _IDENTIFIERS and (slot.is_in_table or parent_key in _TOOLS):
@@ -29,7 +29,7 @@ def is_fixed(slot: Slot) -> bool:
     if key in _SCHEMA_SYNTAX and "schema" in "".join(keys).lower().replace("parameters", "schema"):
         return True
     holders = [holder for _, holder in protocol_objects(slot)]
-    if any(holder.get("token_ids") for holder in holders):
+    if any(map(_has_token_ids, holders)):
         return True
     parent, is_streamed = holders[-1] if holders else {}, slot.page.is_streamed
     if parent.get("type") == "response.audio.transcript.delta":
@@ -37,6 +37,19 @@ def is_fixed(slot: Slot) -> bool:
     if (parent_key, key) == ("audio", "transcript"):
         return is_streamed or bool(parent.get("data"))
     return _is_signed(parent, is_streamed)
+
+
+def _has_token_ids(holder: dict[str, Any]) -> bool:
+    """Self-hosted servers send ids beside the text, as numbers or as objects with an `id`."""
+    if holder.get("token_ids") or holder.get("output_ids") or _is_token(holder.get("token")):
+        return True
+    details = holder.get("details")
+    tokens = holder.get("tokens") or (isinstance(details, dict) and details.get("tokens"))
+    return isinstance(tokens, list) and any(type(t) is int or _is_token(t) for t in tokens)
+
+
+def _is_token(value: object) -> bool:
+    return isinstance(value, dict) and type(value.get("id")) is int and "text" in value
 
 
 def _is_signed(block: dict[str, Any], is_streamed: bool) -> bool:
