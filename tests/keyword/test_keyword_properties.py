@@ -158,3 +158,8 @@ def test_threads_share_the_work_of_filling_the_prefilter():
         long_texts = [text + " " * 40_000 for text in texts]  # these release the GIL
         with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(guard.find, long_texts)) == list(map(plain.find, texts))
+
+
+@pytest.mark.parametrize("entry", ["heck\x1f", "\x1check", "heck*\x1f", "a*\x1f"])
+def test_a_separator_at_the_edge_of_an_entry_is_read_as_the_reference_reads_it(entry):
+    check_whole({"words": [entry]}, ["heck", "heck\x1f", "\x1check", "hecks", "a*", "a*\x1f"])

@@ -67,7 +67,8 @@ class KeywordFilter(WordGuard):
 
     def _read(self, text: str, rank: int | None) -> _Entry:
         any_start = any_end = False
-        if self._wildcards and (parts := _WILDCARDS.fullmatch(text.strip())):
+        if self._wildcards and "*" in text and (parts := _WILDCARDS.fullmatch(text.strip())):
+            text = parts[0]
             if _is_stem(parts[2]):
                 any_start, text, any_end = bool(parts[1]), parts[2], bool(parts[3])
             text = text.replace("\\*", "*")
