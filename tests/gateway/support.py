@@ -39,6 +39,12 @@ def random_text(rng, words):
     return "a" + "".join(rng.choices(pieces, k=rng.randint(0, 12)))
 
 
+def nested(text, depth=1):
+    for _ in range(depth):
+        text = json.dumps({"a": text})
+    return text
+
+
 def cut(rng, whole, longest=5):
     pieces, start = [], 0
     while start < len(whole):

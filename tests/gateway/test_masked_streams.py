@@ -22,6 +22,7 @@ from .support import (
     entry,
     event,
     masking,
+    nested,
     parts,
     random_text,
     response_event,
@@ -73,6 +74,17 @@ def test_any_cuts_give_the_mask_of_the_text(name, replacement):
         for path, stream in ARGUMENT_STREAMS.items():
             sent, rejection = screen(policy, stream(cut(rng, json.dumps({"a": text}))), path)
             assert (rejection, json.loads(assemble(sent, path))) == (None, {"a": expected}), text
+
+
+@pytest.mark.parametrize("name", GUARDS)
+@pytest.mark.parametrize("replacement", [None, '"X\\'])
+def test_json_within_json_stays_json(name, replacement):
+    policy, rng = masking(*WORDS, name=name, replacement=replacement), random.Random(3)
+    for _ in range(100):
+        text, depth = random_text(rng, WORDS), rng.randint(2, 4)
+        expected = policy.config.rules[0].guard.mask(text, replacement=replacement)
+        sent, rejection = screen(policy, ARGUMENT_STREAMS[CHAT](cut(rng, nested(text, depth))))
+        assert (rejection, assemble(sent, CHAT)) == (None, nested(expected, depth))
 
 
 @pytest.mark.parametrize("replacement", [None, "[X]"])

@@ -21,6 +21,7 @@ from .support import (
     entry,
     masking,
     message_of,
+    nested,
     parts,
     prompt,
     response_of,
@@ -72,9 +73,23 @@ def test_a_request_is_masked_in_a_copy(name, path, build):
 )
 def test_a_word_across_parts_or_items_is_masked_in_all(replacement, expected):
     policy, texts = masking("heck", replacement=replacement), ["a he", "c", "k b"]
-    assert policy.inspect_request(prompt(parts(*texts))).body == prompt(parts(*expected))
+    request = policy.inspect_request(prompt(parts(*texts))).body
+    assert request == prompt(parts(*filter(None, expected)))
     reply = policy.inspect_response(response_of(*map(item_of, texts)), RESPONSES).body
     assert reply == response_of(*map(item_of, expected))
+
+
+def test_no_part_is_left_blank():
+    policy, mark = masking("heck", replacement="[X]"), {"cache_control": {"type": "ephemeral"}}
+    first, second, third = parts("a he", "ck ", "b")
+    expected = [parts("a [X] ")[0] | mark, third]
+    for build in (prompt, lambda blocks: {"system": blocks, "messages": []}):
+        masked = policy.inspect_request(build([first, second | mark, third]), MESSAGES).body
+        assert masked == build(expected)
+    reply = policy.inspect_response(message_of(first, second | mark, third), MESSAGES).body
+    assert reply == message_of(*expected)
+    body = {"contents": [{"parts": [{"text": "he"}, {"text": "ck"}]}]}
+    assert policy.inspect_request(body, GEMINI).body == {"contents": [{"parts": [{"text": "[X]"}]}]}
 
 
 def test_an_sdks_object_is_masked_as_its_json():
@@ -100,6 +115,21 @@ def test_json_in_a_string_stays_json(word, written, starred, replaced):
         assert json.loads(result["content"]) == expected
 
 
+@pytest.mark.parametrize("name", GUARDS)
+@pytest.mark.parametrize("replacement", [None, '"X\\'])
+@pytest.mark.parametrize("depth", range(1, 8))
+def test_json_within_json_stays_json(name, replacement, depth):
+    policy, text = masking("héck", "😀x", name=name, replacement=replacement), 'héck "a"\n😀x'
+    expected = policy.config.rules[0].guard.mask(text, replacement=replacement)
+    masked = policy.inspect_request(prompt(nested(text, depth), "tool")).body
+    assert masked == prompt(nested(expected, depth), "tool")
+
+
+def test_a_string_that_only_begins_like_json_is_masked_as_prose():
+    masked = masking("falcon", replacement='"X"').inspect_response(calling(nested('["a" falcon]')))
+    assert masked.body == calling(nested('["a" "X"]'))
+
+
 def test_an_escape_is_never_cut_and_brackets_alone_make_no_json():
     policy = masking("nice", "falcon", "12")
     for text, expected in [(r'["\nice"]', r'["\n***"]'), ("[falcon] [12]", "[******] [**]")]:
@@ -112,6 +142,8 @@ def test_an_escape_is_never_cut_and_brackets_alone_make_no_json():
         (CHAT, calling("{}", name="heck")),
         (CHAT, calling('{"heck": 1}')),
         (CHAT, calling('{"pin": 1234}')),
+        (CHAT, calling(nested('{"pin": 1234\n}'))),
+        (CHAT, calling(nested("heck", 8))),
         (CHAT, completion(audio={"id": "a", "data": "AAAA", "transcript": "heck"})),
         (CHAT, {"choices": [{"message": {"content": "heck"}, "token_ids": [1, 2]}]}),
         ("/generate", {"text": "heck", "output_ids": [1, 2]}),
@@ -156,6 +188,21 @@ def test_what_would_spell_a_masked_word_is_dropped():
     assert policy.inspect_response(reply, OLLAMA).body == {"response": "****", "done": True}
 
 
+@pytest.mark.parametrize(
+    ("logprobs", "is_kept"),
+    [
+        ({"enabled": True, "tokens": 2}, True),
+        ([{"label": "spam", "score": -0.1}, -0.2], True),
+        ([{"token": "he"}, {"token": "ck"}], False),
+        ({"content": [{"bytes": [104, 101]}]}, False),
+        ([[-0.1, 7, "he"], [-0.2, 8, "ck"]], False),
+    ],
+)
+def test_an_applications_own_logprobs_are_kept(logprobs, is_kept):
+    masked = masking("heck").inspect_response({"answer": "heck", "logprobs": logprobs}, "/own").body
+    assert (masked["answer"], masked["logprobs"] or None) == ("****", logprobs if is_kept else None)
+
+
 @pytest.mark.parametrize("mode", ["block", "mask"])
 def test_an_unchosen_alternative_is_left_out(mode):
     policy = Policy.from_dict({"plugins": [entry(["heck"], AFTER, mode=mode)]})
@@ -195,9 +242,13 @@ def test_masking_goes_on_past_the_cap_on_findings():
     assert (verdict.body, len(verdict.findings)) == ({"input": ["****"] * 150}, 100)
 
 
+def test_a_body_full_of_matches_is_masked():
+    masked = masking("héck").inspect_request(prompt(nested("héck\n" * 260_000), "tool")).body
+    assert masked == prompt(nested("****\n" * 260_000), "tool")
+
+
 def test_masking_has_bounds():
     policy, deep = masking("heck"), "heck"
-    assert "not inspectable" in policy.inspect_request(prompt("heck " * 250_001)).rejection.message
     for _ in range(32):
         deep = [deep]
     assert policy.inspect_request(deep, "/own").rejection is None
@@ -306,6 +357,12 @@ def test_everything_is_screened_where_the_speaker_is_unknown(path, body, expecte
     assert read_by(body, path, roles=["tool"], turns="last") == expected
 
 
+@pytest.mark.parametrize(("role", "expected"), [("user", "new"), ("tool", "result")])
+def test_a_gemini_part_may_have_two_speakers(role, expected):
+    part = {"text": "<new>", "functionResponse": {"response": {"a": "<result>"}}}
+    assert read_by({"contents": [{"parts": [part]}]}, GEMINI, roles=[role]) == expected
+
+
 # The config
 
 
@@ -330,6 +387,7 @@ def test_message_and_status_make_the_rejection_and_validate_tells_of_every_key()
         ({"replacement": "x"}, "add mode: mask"),
         ({"mode": "mask", "replacement": ["X"]}, "put it in quotes"),
         ({"mode": "mask", "replacement": "a\nb"}, "one line"),
+        ({"mode": "mask", "replacement": " "}, "one line"),
         ({"roles": ["users"]}, "did you mean user?"),
         ({"roles": []}, "the list is empty"),
         ({"turns": "first"}, "unknown turns"),

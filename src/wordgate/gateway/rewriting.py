@@ -6,7 +6,14 @@ from typing import Any
 
 from wordgate.gateway._native.body_walk import as_json
 from wordgate.gateway._native.slot import Page, Slot
-from wordgate.gateway.routes.rewritable import LOGPROBS, has_context, protocol_objects
+from wordgate.gateway.routes.common import LOGPROBS_FIELDS
+from wordgate.gateway.routes.rewritable import (
+    has_context,
+    kind_of_text,
+    must_have_text,
+    protocol_objects,
+    spells_tokens,
+)
 
 _LEFT_OUT = object()
 _STRING_OR_INFINITY = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity')
@@ -18,17 +25,23 @@ def rewrite(page: Page, *, after_masking: bool = False) -> Any:
     `after_masking` says that an earlier event of the same stream was changed.
     """
     copy = _Copy(page.root)
-    spellings: set[tuple[Any, ...]] = set()
+    logprobs: dict[tuple[Any, ...], object] = {}
+    blanks: dict[tuple[Any, ...], set[int]] = {}
     for slot in page.take_slots():
         if slot.is_left_out:
             copy.remove(slot.path if slot.is_data else slot.path[:-1])
         elif (masked := slot.masked()) != slot.text:
             copy.put(slot.path, masked)
-            spellings.update(_logprobs_around(slot))
-    copy.close_gaps()
+            logprobs.update(_logprobs_around(slot))
+            if not masked.strip() and must_have_text(slot):
+                blanks.setdefault(slot.path[:-2], set()).add(slot.path[-2])
     # All of them go, since a token's `bytes` may spell what its text does not.
-    for path in sorted(spellings, key=len, reverse=True):
-        copy.put(path, [] if isinstance(copy.open(path), list) else None)
+    for path in sorted(logprobs, key=len, reverse=True):
+        if spells_tokens(logprobs[path]):
+            copy.put(path, [] if isinstance(copy.open(path), list) else None)
+    for path in sorted(blanks, key=len, reverse=True):
+        _merge_blank_parts(copy, path, blanks[path])
+    copy.close_gaps()
     if (after_masking or copy.root is not page.root) and has_context(page.root):
         copy.remove(("context",))
     return copy.root
@@ -44,13 +57,31 @@ def dump_json(value: object, *, ensure_ascii: bool = False) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def _logprobs_around(slot: Slot) -> list[tuple[Any, ...]]:
-    return [
-        (*slot.path[:depth], key)
+def _logprobs_around(slot: Slot) -> dict[tuple[Any, ...], object]:
+    return {
+        (*slot.path[:depth], key): holder[key]
         for depth, holder in protocol_objects(slot)
-        for key in LOGPROBS
-        if key in holder and isinstance(as_json(holder[key]), (dict, list))
-    ]
+        for key in LOGPROBS_FIELDS
+        if key in holder
+    }
+
+
+def _merge_blank_parts(copy: "_Copy", path: tuple[Any, ...], blanks: set[int]) -> None:
+    """Each gives its spaces, and marks such as `cache_control`, to the text before it."""
+    heirs: dict[object, int] = {}
+    bequests: dict[int, list[dict[str, Any]]] = {}
+    for position, part in enumerate(copy.open(path)):
+        if (kind := kind_of_text(part)) is None:
+            continue
+        if position in blanks and kind in heirs:
+            bequests.setdefault(heirs[kind], []).append(part)
+            copy.remove((*path, position))
+        else:
+            heirs[kind] = position
+    for position, parts in bequests.items():
+        heir = copy.open((*path, position))
+        heir["text"] += "".join(part["text"] for part in parts)
+        heir.update({key: part[key] for part in parts for key in part if heir.get(key) is None})
 
 
 class _Copy:

@@ -1,5 +1,6 @@
 from cpython.object cimport PyObject
 
+from wordgate._core.guard.masks cimport Survey
 from wordgate.gateway._native.escapes cimport Unescaped
 from wordgate.gateway._native.probe cimport Tally
 from wordgate.gateway._native.shape cimport Reading, Shape
@@ -65,7 +66,7 @@ cdef class BodyWalker:
     cdef int screen_file(self, str value, bint is_file) except -1
     cdef int screen_text(self, str text, Reading reading) except -1
     cdef int ask(self, Tally tally, str text, Unescaped reading) except -1
-    cdef int mask(self, Tally tally, object survey, Unescaped reading, Py_ssize_t size) except -1
+    cdef int mask(self, Tally tally, Survey survey, Unescaped reading, Py_ssize_t size) except -1
     cdef bint leave_out(self) except -1
     cdef Page new_page(self)
     cdef Slot new_slot(self, str text, Shape shape, str field)

@@ -372,9 +372,8 @@ cdef class BodyWalker:
             tally.add_failure(self.location(), error)
         return 0
 
-    cdef int mask(self, Tally tally, object survey, Unescaped reading, Py_ssize_t size) except -1:
-        cdef list slots = self.subject_slots, runs = survey.runs
-        cdef Py_ssize_t index
+    cdef int mask(self, Tally tally, Survey survey, Unescaped reading, Py_ssize_t size) except -1:
+        cdef list slots = self.subject_slots
         if self.leave_out():
             return tally.add_masked(self.location(), survey.entries)
         if self.subject_slot is not None:
@@ -382,9 +381,8 @@ cdef class BodyWalker:
         elif self.subject is not None:
             slots = [self.new_slot(self.subject, self.subject_shape, None)]
         if reading is not None:
-            for index in range(len(runs)):
-                runs[index] = reading.span(*runs[index])
-        if slots is None or self.file_depth or not cover_runs(slots, size, runs, tally):
+            reading.lead_back(&survey.spans)
+        if slots is None or self.file_depth or not cover_runs(slots, size, survey, tally):
             return tally.add_match(self.location(), survey.entries[0], None)
         return tally.add_masked(self.location(), survey.entries)
 

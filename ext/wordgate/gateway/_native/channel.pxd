@@ -1,9 +1,11 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from wordgate._core.base.memory cimport Buffer
+from wordgate._core.guard.masks cimport Survey
 from wordgate.gateway._native.escapes cimport Unescaper
 from wordgate.gateway._native.json_roles cimport JsonState
 from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.runs cimport Runs
 from wordgate.gateway._native.shape cimport Order
 from wordgate.gateway._native.slot cimport Seam, Slot
 
@@ -69,7 +71,7 @@ cdef class Channel:
     cdef JsonState state
     cdef Seam seam
     cdef list closed_runs  # those masked when it was last finished, which a guard tells again
-    cdef list part_runs
+    cdef Runs part_runs
     cdef Py_ssize_t part_start
 
     cdef Tap add_tap(self, Tally tally, Unescaper unescaper, Tap leader)
@@ -80,7 +82,7 @@ cdef class Channel:
     cdef int feed(self, str text, int64_t event_number) except -1
     cdef int add_slot(self, Slot slot, bint is_first) except -1
     cdef int drop_sent_slots(self) except -1
-    cdef list mask(self, Tap tap)
+    cdef Survey mask(self, Tap tap)
     cdef bint was_masked(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef int catch_up(self) except -1
     cdef int wake(self) except -1

@@ -11,6 +11,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memmove
 
 from wordgate._core.base.memory cimport Buffer
+from wordgate._core.guard.spans cimport Span
 from wordgate.gateway._native.escapes cimport (
     CARRIED_OVER,
     Unescaper,
@@ -243,25 +244,25 @@ cdef class Channel:
             del self.slots[:count]
         return 0
 
-    cdef list mask(self, Tap tap):
-        """Cover what `tap` has found, and return the runs. A match that has begun to leave blocks.
+    cdef Survey mask(self, Tap tap):
+        """Cover what `tap` has found, and return it. A match that has begun to leave blocks.
 
         That happens if a text resumes after it was finished, or after a silence.
         """
-        cdef list runs = []
+        cdef Survey survey = tap.survey
         cdef bint is_in_time = True
-        survey, tap.survey = tap.survey, None
+        cdef Span* run
+        tap.survey = None
         self.drop_sent_slots()
-        for start, end in survey.runs:
-            start, end = tap.origin(start), tap.origin(end)
-            runs.append((start, end))
-            if start < self.first_offset:
-                is_in_time &= self.was_masked(start, min(end, self.first_offset))
-        if is_in_time and cover_runs(self.slots, self.length, runs, tap.tally):
+        for run in survey.spans.items[:survey.spans.count]:
+            run.start, run.end = tap.origin(run.start), tap.origin(run.end)
+            if run.start < self.first_offset:
+                is_in_time &= self.was_masked(run.start, min(run.end, self.first_offset))
+        if is_in_time and cover_runs(self.slots, self.length, survey, tap.tally):
             tap.tally.add_masked(self.location, survey.entries)
         else:
             tap.tally.add_match(self.location, survey.entries[0], None)
-        return runs
+        return survey
 
     cdef bint was_masked(self, Py_ssize_t start, Py_ssize_t end) except -1:
         for masked_start, masked_end in self.closed_runs or ():
@@ -323,7 +324,7 @@ cdef class Channel:
             if not tap.tally.is_full and (self.has_words or not self.judges_tone):
                 tap.judge_as_closed()
                 if tap.survey is not None:
-                    runs = self.mask(tap)
+                    runs = self.mask(tap).runs
                     self.closed_runs = (runs + (self.closed_runs or []))[:MAX_CLOSED_RUNS]
         return 0
 

@@ -1,3 +1,5 @@
+from wordgate._core.guard.spans cimport Spans
+
 cdef enum:
     # A piece's output can be this much longer than the piece: an unfinished escape and half of a
     # surrogate pair, both left over from earlier pieces, may be written out first.
@@ -49,6 +51,7 @@ cdef class Unescaped:
     cdef bytearray origins  # made at the first call of `span`, since most texts pass
 
     cdef bytearray find_origins(self)
+    cdef int lead_back(self, Spans* runs) except -1
 
 
 cdef list readings_of(str written, bint prose, bint splits_tokens)

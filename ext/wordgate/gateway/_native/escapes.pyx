@@ -291,6 +291,25 @@ cdef class Unescaped:
         unescaper.origins[len(self.text)] = unescaper.resolved_length()
         return origins
 
+    cdef int lead_back(self, Spans* runs) except -1:
+        """Apply `span` to sorted runs, without a table as long as the text."""
+        cdef Unescaper unescaper = new_unescaper(self.prose, self.splits_tokens, self.nested)
+        cdef Py_ssize_t size = len(self.written), read = 0, first = 0, number
+        cdef bytearray table = bytearray((min(size, LONG_TEXT) + CARRIED_OVER) * sizeof(Py_ssize_t))
+        cdef Py_ssize_t* edge
+        unescaper.origins = <Py_ssize_t*><char*>table
+        for number in range(2 * <Py_ssize_t>runs.count):
+            edge = &runs.items[number // 2].end if number % 2 else &runs.items[number // 2].start
+            while edge[0] >= first + unescaper.length and read < size:
+                first += unescaper.length
+                unescaper.feed(self.written[read:read + LONG_TEXT])
+                read += LONG_TEXT
+            if edge[0] < first + unescaper.length:
+                edge[0] = unescaper.origins[edge[0] - first]
+            else:
+                edge[0] = unescaper.resolved_length()
+        return 0
+
 
 def unescape(str written not None, *, bint prose=True, bint splits_tokens=False):
     """The readings of `written` that may differ from it: none, the plain one, or both."""

@@ -16,6 +16,7 @@ from wordgate.gateway._native.channel cimport Channel, Repeat, digest
 from wordgate.gateway._native.data cimport is_data, may_be_data_uri
 from wordgate.gateway._native.event_queue cimport EventQueue
 from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.runs cimport Runs
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
 from wordgate.gateway._native.slot cimport Page, Slot
 
@@ -252,7 +253,7 @@ cdef class EventWalker(BodyWalker):
 
     cdef int follow_part(self, Channel channel, Fragment fragment) except -1:
         if channel.part_runs is None:
-            channel.part_runs = []
+            channel.part_runs = Runs()
             if fragment.spans_items:
                 self.answer_parts = self.answer_parts or {}
                 if len(self.answer_parts) == MAX_MINOR_CHANNELS:
@@ -268,7 +269,7 @@ cdef class EventWalker(BodyWalker):
                 self.echo(slot, runs)
         return 0
 
-    cdef int echo(self, Slot slot, list part_runs) except -1:
+    cdef int echo(self, Slot slot, Runs part_runs) except -1:
         """Have `slot` masked as its fragments are. They leave first, so their runs are final."""
         if slot.page is None or part_runs is None:
             return self.screen(slot.text, Reading.PROSE)

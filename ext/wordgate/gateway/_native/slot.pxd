@@ -1,7 +1,9 @@
 from libc.stdint cimport int64_t
 
+from wordgate._core.guard.masks cimport Survey
 from wordgate.gateway._native.json_roles cimport JsonState
 from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.runs cimport Runs
 
 
 cdef class Page:
@@ -9,7 +11,7 @@ cdef class Page:
     cdef readonly object source
     cdef readonly bint is_streamed
     cdef dict marked  # by path, the slots that may have to change
-    cdef Py_ssize_t slot_count, run_count
+    cdef Py_ssize_t slot_count
     cdef int64_t event_number
     cdef bint is_sent
 
@@ -33,19 +35,18 @@ cdef class Slot:
     cdef readonly bint is_left_out
     cdef readonly Py_ssize_t number
     cdef bint is_arguments
-    cdef bint is_vetted
     cdef JsonState state  # at the start of `text`
     cdef bytearray roles
-    cdef list runs  # (start, end, probe number, replacement); a run may reach past either end
+    cdef Runs runs  # None until a run may cover it
     cdef Seam seam
     cdef Py_ssize_t offset  # in the channel that `seam` belongs to
-    cdef list part_runs  # gets this fragment's runs, for the events that restate its part
+    cdef Runs part_runs  # gets this fragment's runs, for the events that restate its part
     cdef Py_ssize_t part_offset
-    cdef list echoed_runs  # the `part_runs` of the fragments that this slot restates
+    cdef Runs echoed_runs  # the `part_runs` of the fragments that this slot restates
 
     cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1
-    cdef list final_runs(self)
+    cdef Runs final_runs(self)
     cdef bint inherits_replacement(self) noexcept
 
 
-cdef bint cover_runs(list slots, Py_ssize_t end, list runs, Tally tally) except -1
+cdef bint cover_runs(list slots, Py_ssize_t end, Survey survey, Tally tally) except -1

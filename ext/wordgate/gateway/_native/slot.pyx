@@ -1,23 +1,26 @@
 """The strings of a body or an event that a mask may rewrite, and the runs that cover them."""
 
-import json
 from operator import attrgetter
 
-from wordgate.gateway.errors import Unreadable
+from wordgate.gateway.pacing import pause
 
 cimport cython
 
+from wordgate._core.guard.spans cimport Span
 from wordgate.gateway._native.json_roles cimport (
     ESCAPE_TAIL,
+    FIXED,
     IN_KEY,
+    IN_VALUE,
     PLAIN,
     SCALAR,
     STRUCTURE,
     roles_in,
 )
+from wordgate.gateway._native.runs cimport Run
 
 cdef enum:
-    MAX_RUNS = 250_000  # on one page; each takes about 300 bytes
+    BATCH = 1 << 14  # how many runs are covered, or pieces written, between pauses
     MAX_DEPTH = 32  # the work for a slot grows with its depth
 
 cdef object by_number = attrgetter("number")
@@ -67,29 +70,28 @@ cdef class Slot:
     cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1:
         """Add a run. Return False if masking it would not be safe."""
         cdef Py_ssize_t index
-        self.page.run_count += 1
-        if self.page.run_count > MAX_RUNS:
-            raise Unreadable(f"it has more than {MAX_RUNS:,} matches to mask")
-        if not self.is_vetted:
+        cdef int role
+        if self.runs is None:
             if len(self.path) > MAX_DEPTH or tally.probe.is_fixed(self):
                 return False
-            self.is_vetted, self.roles, self.runs = True, roles_in(self.state, self.text), []
+            self.roles, self.runs = roles_in(self.state, self.text), Runs()
         if self.roles is not None:
             for index in range(max(start, 0), min(end, len(self.text))):
-                if self.roles[index] == SCALAR or self.is_arguments and self.roles[index] == IN_KEY:
+                role = self.roles[index]
+                if role in (SCALAR, FIXED) or self.is_arguments and role == IN_KEY:
                     return False
-        self.runs.append((start, end, tally.probe_number, tally.probe.replacement))
+        self.runs.add(start, end, tally.probe_number + 1, tally.probe.replacement)
         return True
 
-    cdef list final_runs(self):
-        cdef list runs = (self.runs or []) + (self.echoed_runs or [])
-        cdef Py_ssize_t shift = self.part_offset
+    cdef Runs final_runs(self):
+        cdef Runs runs = Runs() if self.runs is None else self.runs
+        if self.echoed_runs is not None:
+            runs.extend(self.echoed_runs, 0)
         if self.seam is not None and 0 < self.seam.end == self.offset:
-            runs.append((-1, 0, -1, self.seam.replacement))
+            runs.add(-1, 0, 0, self.seam.replacement)
         runs.sort()
         if self.part_runs is not None:
-            for start, end, number, replacement in runs:
-                self.part_runs.append((start + shift, end + shift, number, replacement))
+            self.part_runs.extend(runs, self.part_offset)
         return runs
 
     cdef bint inherits_replacement(self) noexcept:
@@ -99,10 +101,13 @@ cdef class Slot:
         """The text with its runs masked. Call it once on each marked slot, in their order."""
         cdef Writer writer = Writer.__new__(Writer)
         cdef Py_ssize_t start, end, reach = 0
+        cdef Run run
         cdef bint is_first = True
-        writer.text, writer.pieces = self.text, []
-        writer.roles = self.roles if self.is_vetted else roles_in(self.state, self.text)
-        for start, end, _, replacement in self.final_runs():
+        writer.text, writer.pieces, writer.batches = self.text, [], []
+        writer.roles = roles_in(self.state, self.text) if self.runs is None else self.roles
+        cdef Runs runs = self.final_runs()
+        for run in runs.items[:runs.count]:
+            start, end, replacement = run.start, run.end, runs.replacements[run.writer]
             if is_first or end > reach:
                 if is_first or start > reach or replacement != writer.replacement:
                     writer.replacement = replacement
@@ -113,8 +118,9 @@ cdef class Slot:
         if self.seam is not None and reach >= len(self.text):
             self.seam.end, self.seam.replacement = self.offset + len(self.text), writer.replacement
             self.seam.owes_replacement = writer.owes_replacement and writer.replacement is not None
+        self.runs = self.roles = None
         writer.pieces.append(self.text[writer.done:])
-        return "".join(writer.pieces)
+        return "".join(writer.batches + writer.pieces)
 
 
 @cython.final
@@ -124,6 +130,7 @@ cdef class Writer:
     cdef str text
     cdef bytearray roles
     cdef list pieces
+    cdef list batches  # of earlier pieces, joined
     cdef Py_ssize_t done
     cdef str replacement
     cdef bint owes_replacement  # false once the run has had it, here or in an earlier slot
@@ -133,10 +140,10 @@ cdef class Writer:
         start, end = max(start, self.done), min(end, len(self.text))
         if start >= end:
             return 0
-        self.pieces.append(self.text[self.done:start])
+        self.put(self.text[self.done:start])
         if self.roles is None:
             self.done = end
-            return self.write(end - start, False)
+            return self.write(end - start, PLAIN)
         # JSON keeps its structure, and an escape goes or stays whole, as its backslash does.
         while start < len(self.text) and (
             start < end or is_hiding and self.roles[start] == ESCAPE_TAIL
@@ -144,37 +151,53 @@ cdef class Writer:
             if self.roles[start] != ESCAPE_TAIL:
                 is_hiding = self.roles[start] != STRUCTURE
             if not is_hiding:
-                self.pieces.append(self.text[start])
+                self.put(self.text[start])
             elif self.roles[start] != ESCAPE_TAIL:
-                self.write(1, self.roles[start] != PLAIN)
+                self.write(1, self.roles[start])
             start += 1
         self.done = start
         return 0
 
-    cdef int write(self, Py_ssize_t count, bint in_json) except -1:
+    cdef int write(self, Py_ssize_t count, int role) except -1:
         if self.replacement is None:
-            self.pieces.append("*" * count)
+            self.put("*" * count)
         elif self.owes_replacement:
             self.owes_replacement = False
-            if in_json:
-                quoted = json.dumps(self.replacement, ensure_ascii=False)
-                self.pieces.append(quoted[1:len(quoted) - 1])
-            else:
-                self.pieces.append(self.replacement)
+            self.put(escaped(self.replacement, 0 if role == PLAIN else max(role - IN_VALUE, 0) + 1))
+        return 0
+
+    cdef int put(self, str piece) except -1:
+        self.pieces.append(piece)
+        if len(self.pieces) == BATCH:
+            self.batches.append("".join(self.pieces))
+            self.pieces.clear()
+            pause()
         return 0
 
 
-cdef bint cover_runs(list slots, Py_ssize_t end, list runs, Tally tally) except -1:
-    """Share out the sorted `runs` of a text that ends with `slots`, and is `end` characters long.
+cdef str escaped(str replacement, int levels):
+    """A policy's replacement has no control characters."""
+    for _ in range(levels):
+        replacement = replacement.replace("\\", "\\\\").replace('"', '\\"')
+    return replacement
+
+
+cdef bint cover_runs(list slots, Py_ssize_t end, Survey survey, Tally tally) except -1:
+    """Share out the runs of a text that ends with `slots`, and is `end` characters long.
 
     Return False if one of the slots that they reach cannot be rewritten.
     """
     cdef Py_ssize_t first = len(slots), first_offset = end, index, offset, run_start, run_end
+    cdef Span* runs = survey.spans.items
+    cdef size_t number
     cdef Slot slot
-    while first and first_offset > runs[0][0]:
+    while first and first_offset > runs[0].start:
         first -= 1
         first_offset -= len((<Slot>slots[first]).text)
-    for run_start, run_end in runs:
+    for number in range(survey.spans.count):
+        if number % BATCH == BATCH - 1:
+            pause()
+        run_start, run_end = runs[number].start, runs[number].end
         index, offset = first, first_offset
         while index < len(slots) and offset < run_end:
             slot = slots[index]

@@ -134,7 +134,7 @@ def _read_line(item: Section, key: str) -> str | None:
     if isinstance(item.members[key], list):
         item.fail(key, 'expected text, found a list; put it in quotes, as in "[PROJECT]"')
     text = item.text(key)
-    if not text or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text):
+    if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text):
         item.fail(key, "expected one line of text")
     return text
 

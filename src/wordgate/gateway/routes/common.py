@@ -118,6 +118,12 @@ SCHEMA = _json_schema()
 TOKEN_PROMPTS = each("input_ids prompt_token_ids token_ids prompt_embeds input_embeds", NO_TEXT)
 TEXT_OR_TOKENS.fields.update(TOKEN_PROMPTS | each("prompt prompt_string content", TEXT_OR_TOKENS))
 
+# Where a reply spells its text again in tokens, which a mask cannot rewrite.
+TOKEN_IDS = (("token_ids",), ("output_ids",), ("token",), ("tokens",), ("details", "tokens"))
+LOGPROBS_FIELDS = ("logprobs", "logprobsResult", "logprobs_result", "completion_probabilities")
+TOKEN_SPELLINGS = ("token", "tokens", "token_ids", "tok_str", "text", "bytes", "top_logprobs")
+"""The fields that hold a token, somewhere under one of LOGPROBS_FIELDS."""
+
 CACHE_MARKS = each("cache_control prompt_cache_breakpoint", obj("type mode ttl"))
 ERROR = obj("type code")
 

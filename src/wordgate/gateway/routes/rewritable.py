@@ -5,8 +5,7 @@ from typing import Any
 
 from wordgate.gateway._native.body_walk import as_json
 from wordgate.gateway._native.slot import Slot
-
-LOGPROBS = ("logprobs", "logprobsResult", "logprobs_result", "completion_probabilities")
+from wordgate.gateway.routes.common import TOKEN_IDS, TOKEN_SPELLINGS
 
 # Another part of the exchange refers to these, or a parser reads them.
 _IDENTIFIERS = frozenset(
@@ -16,20 +15,21 @@ _IDENTIFIERS = frozenset(
 _TOOLS = frozenset({"function", "functions", "function_call", "tool_calls", "tools"})
 _SCHEMA_SYNTAX = frozenset({"pattern", "$ref", "$id", "$anchor", "required"})
 _SIGNATURES = ("signature", "thoughtSignature", "thought_signature")
+_LISTS_OF_PARTS = (("content",), ("system",), ("parts",))
 
 
 def is_fixed(slot: Slot) -> bool:
     """Whether a change to this string would break the body, or leave its words in it."""
+    holders = [holder for _, holder in protocol_objects(slot)]
+    if any(map(_has_token_ids, holders)):
+        return True
     if slot.is_data:
-        return any(_has_token_ids(holder) for _, holder in protocol_objects(slot))
+        return False
     keys = ["", "", *(key for key in slot.path if isinstance(key, str))]
     parent_key, key = keys[-2:]
     if key in _IDENTIFIERS and (slot.is_in_table or parent_key in _TOOLS):
         return True
     if key in _SCHEMA_SYNTAX and "schema" in "".join(keys).lower().replace("parameters", "schema"):
-        return True
-    holders = [holder for _, holder in protocol_objects(slot)]
-    if any(map(_has_token_ids, holders)):
         return True
     parent, is_streamed = holders[-1] if holders else {}, slot.page.is_streamed
     if parent.get("type") == "response.audio.transcript.delta":
@@ -39,16 +39,46 @@ def is_fixed(slot: Slot) -> bool:
     return _is_signed(parent, is_streamed)
 
 
+def spells_tokens(logprobs: object) -> bool:
+    """False for an application's own `logprobs`, such as a flag or the scores of its labels."""
+    value = as_json(logprobs)
+    if isinstance(value, list):  # a row may be `[-0.1, 7, "he"]`
+        return any(isinstance(element, str) or spells_tokens(element) for element in value)
+    return isinstance(value, dict) and any(
+        isinstance(member, (str, list)) if key in TOKEN_SPELLINGS else spells_tokens(member)
+        for key, member in value.items()
+    )
+
+
+def must_have_text(slot: Slot) -> bool:
+    """Anthropic and Gemini refuse a blank part of a message, in a chat that is relayed too."""
+    if slot.page.is_streamed or slot.is_data or not slot.is_in_table:
+        return False
+    return slot.path[-1:] == ("text",) and slot.path[-3:-2] in _LISTS_OF_PARTS
+
+
+def kind_of_text(part: object) -> tuple[object, ...] | None:
+    """What two parts have in common if their texts may be put in one. None for any other part."""
+    part = as_json(part)
+    if not isinstance(part, dict) or not isinstance(part.get("text"), str):
+        return None
+    return (part.get("thought") is True,) if part.get("type", "text") == "text" else None
+
+
 def _has_token_ids(holder: dict[str, Any]) -> bool:
-    """Self-hosted servers send ids beside the text, as numbers or as objects with an `id`."""
-    if holder.get("token_ids") or holder.get("output_ids") or _is_token(holder.get("token")):
-        return True
-    details = holder.get("details")
-    tokens = holder.get("tokens") or (isinstance(details, dict) and details.get("tokens"))
-    return isinstance(tokens, list) and any(type(t) is int or _is_token(t) for t in tokens)
+    return any(_are_token_ids(_follow(holder, path)) for path in TOKEN_IDS if path[0] in holder)
 
 
-def _is_token(value: object) -> bool:
+def _follow(value: object, path: tuple[str, ...]) -> object:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _are_token_ids(value: object) -> bool:
+    """They are numbers in an array, or objects with an `id` and a `text`."""
+    if isinstance(value, list):
+        return any(type(element) is int or _are_token_ids(element) for element in value)
     return isinstance(value, dict) and type(value.get("id")) is int and "text" in value
 
 

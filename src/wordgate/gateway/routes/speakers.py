@@ -32,6 +32,8 @@ class _Message(NamedTuple):
     parts_key: str = ""
     results: tuple[int, ...] = ()
     """The positions of the parts that are a tool's, whoever's the message is."""
+    result_keys: tuple[str, ...] = ()
+    """If there are any, only these keys of such a part are the tool's."""
 
 
 class _UnknownRole(Exception):
@@ -102,10 +104,17 @@ def _said_by(roles: Roles, message: _Message) -> Any:
         return message.value if is_wanted else None
     results = set(message.results)
     parts = [
-        part if (position in results) == wants_results else None
+        _share(part, position in results, message.result_keys, wants_results)
         for position, part in enumerate(message.value[message.parts_key])
     ]
     return (message.value if is_wanted else {}) | {message.parts_key: parts}
+
+
+def _share(part: Any, has_result: bool, result_keys: tuple[str, ...], is_for_tool: bool) -> Any:
+    if not (has_result and result_keys):
+        return part if has_result == is_for_tool else None
+    members = _plain(part).items()
+    return {key: value for key, value in members if (key in result_keys) == is_for_tool}
 
 
 def _plain(value: object) -> Any:
@@ -166,4 +175,5 @@ def _read_gemini(content: Any) -> _Message:
     if not isinstance(content, dict) or not isinstance(content.get("parts"), (list, tuple)):
         raise _UnknownRole
     roles = _roles_named(content.get("role") or "user")
-    return _with_results(content, roles, "parts", lambda part: any(map(part.get, _GEMINI_RESULTS)))
+    read = _with_results(content, roles, "parts", lambda part: any(map(part.get, _GEMINI_RESULTS)))
+    return read._replace(result_keys=_GEMINI_RESULTS)
