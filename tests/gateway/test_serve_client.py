@@ -47,7 +47,7 @@ def folder(tmp_path_factory):
     for command in (
         f"{new} -subj /CN=ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign",
         f"{new} -subj /CN=a -keyout a.key -out a.pem -addext subjectAltName=IP:127.0.0.1"
-        " -CA ca.pem -CAkey ca.key",
+        " -addext basicConstraints=CA:FALSE -CA ca.pem -CAkey ca.key",
     ):
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     return folder
