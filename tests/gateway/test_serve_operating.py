@@ -8,7 +8,6 @@ import signal
 import socket
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -165,14 +164,19 @@ def test_sighup_while_the_config_is_first_read_is_a_reload(upstream, tmp_path):
 
 
 @needs_signals
-def test_started_with_sighup_ignored_it_survives_any_and_still_reloads(upstream, tmp_path):
-    ignore = partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
-    gateway = Gateway(tmp_path, CONFIG, upstream.url, preexec_fn=ignore)
-    try:
-        wait_until(lambda: gateway.process.send_signal(signal.SIGHUP) or "reloaded" in gateway.log)
-    finally:
-        with gateway:
-            assert status_of(gateway, "secret") == 400
+def test_sighup_while_the_command_is_imported_is_ignored(upstream, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "def hang_up(event, details):\n"
+        "    if event == 'import' and details[0] == 'click':\n"
+        "        print('hanging up', file=sys.stderr)\n"
+        "        signal.raise_signal(signal.SIGHUP)\n"
+        "sys.addaudithook(hang_up)"
+    )
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    with Gateway(tmp_path, CONFIG, upstream.url, env=os.environ | {"PYTHONPATH": path}) as gateway:
+        assert "hanging up" in gateway.log
+        assert status_of(gateway, "secret") == 400
 
 
 @needs_proc

@@ -66,7 +66,6 @@ def serve(**options: Any) -> None:
 
     SIGHUP reloads the config. /health and /metrics are answered here, not forwarded.
     """
-    # First of all, since SIGHUP ends a process that has no handler for it yet.
     hangups: queue.SimpleQueue[object] = queue.SimpleQueue()
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, lambda number, frame: hangups.put(number))
