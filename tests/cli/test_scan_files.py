@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -32,6 +33,22 @@ def test_a_folder_is_read_as_git_sees_it():
     assert files_listed("src") == kept[2:]
     assert files_listed("build", "a.log") == ["build/b.txt", "a.log"]
     assert scan("--word", "heck", ".").stderr == "5 matches in 7 files; 1 skipped as not text\n"
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_the_users_own_rules_and_a_worktrees_count(tmp_path):
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in ("init a", "-C a commit --allow-empty -m a", "-C a worktree add ../b"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+    write("settings/git/ignore", "*.bak\n*.tmp")
+    write("a/.git/info/exclude", "mine\n!kept.bak")
+    for name in ("mine", "kept.bak", "x.bak", "x.tmp"):
+        write(f"b/{name}", "heck")
+        write(f"plain/{name}", "heck")
+    assert files_listed("b") == ["b/kept.bak"]
+    assert len(files_listed("plain")) == 4
+    write("config", f"[core]\nexcludesFile = {(tmp_path / write('rules', '*.bak')).as_posix()}")
+    assert files_listed("b") == ["b/kept.bak", "b/x.tmp"]
 
 
 def test_a_folder_is_read_without_the_file_of_results():

@@ -1,6 +1,7 @@
 """Lists the files in a folder, less those that git's rules ignore."""
 
 import os
+import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def files_in(folder: str, complain: Callable[[CommandError], None]) -> Iterator[
     def rules_of(place: Path) -> list[Rules]:
         """The weakest first."""
         found = []
-        for file in (place / ".git" / "info" / "exclude", place / ".gitignore"):
+        for file in (*_exclude_files(place), place / ".gitignore"):
             try:
                 lines = file.read_text("utf-8-sig", "surrogateescape").splitlines()
             except (FileNotFoundError, NotADirectoryError):
@@ -48,6 +49,26 @@ def files_in(folder: str, complain: Callable[[CommandError], None]) -> Iterator[
             if _is_wanted(rules, place / name, "") and os.path.isfile(place / name):
                 path = os.path.join(parent, name)
                 yield path if name == STANDARD_INPUT else path.removeprefix(os.curdir + os.sep)
+
+
+def _exclude_files(place: Path) -> list[Path]:
+    """At a repository's root, the user's own file of rules and then the repository's."""
+    if not os.path.exists(place / ".git"):
+        return []
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    own = _ask_git(place, "config", "--path", "core.excludesFile") or f"{settings}/git/ignore"
+    # In a worktree or a submodule, `.git` is a file that leads to the folder.
+    shared = os.path.isfile(place / ".git") and _ask_git(place, "rev-parse", "--git-common-dir")
+    return [place / own, place / (shared or ".git") / "info" / "exclude"]
+
+
+def _ask_git(place: Path, *question: str) -> str:
+    """Empty if git has no answer, or is not installed."""
+    try:
+        answer = subprocess.run(["git", "-C", place, *question], capture_output=True, check=False)
+    except OSError:
+        return ""
+    return os.fsdecode(answer.stdout).rstrip("\r\n")
 
 
 def _folders_above(folder: Path) -> list[Path]:
