@@ -45,8 +45,11 @@ def test_scan(corpus, record, tmp_path, megabytes):
 
 @pytest.mark.parametrize("guard", ["WordFilter", "KeywordFilter"])
 @pytest.mark.parametrize(("lines_a_record", "rows"), [(1, 400_000), (20, 50_000)])
-def test_scan_jsonl(corpus, record, tmp_path, guard, lines_a_record, rows):
+def test_scan_jsonl(corpus, record, tmp_path, monkeypatch, guard, lines_a_record, rows):
     """The loop screens one field and prints nothing. `scan` also places and prints each match."""
+    # An installed package has its bytecode, so both keep theirs after their first run.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path / "bytecode"))
     entries = corpus.entries("ascii", "real")
     words, path = write_words(tmp_path, entries), tmp_path / "chat.jsonl"
     lines = cycle(corpus.lines("ascii"))
@@ -57,10 +60,20 @@ def test_scan_jsonl(corpus, record, tmp_path, guard, lines_a_record, rows):
     name = guard.removesuffix("Filter").lower()
     scan = ["-m", "wordgate", "scan", "--guard", name, "--words", words, "--field", "text", path]
     loop = ["-c", LOOP.format(guard=guard), words, path]
-    runs = [[probe("command", sys.executable, *each) for each in (scan, loop)] for _ in range(3)]
+    runs = [[probe("command", sys.executable, *each) for each in (scan, loop)] for _ in range(5)]
     ours, theirs = (min(each, key=itemgetter("ms")) for each in zip(*runs, strict=True))
     assert ours["output"].count("\n") == int(theirs["output"]) > rows / 2
     case = f"{path.stat().st_size / 1e6:.0f} MB of JSONL, most lines matching, {guard}"
     rivals = {"a loop of json.loads and find": theirs["ms"]}
     record("wordgate scan", (case, "time"), ours["ms"], "ms", rivals, goal=1)
     path.unlink()
+
+
+def test_one_long_string_of_matches(record, tmp_path):
+    path = tmp_path / "long.json"
+    path.write_text(json.dumps({"text": "heck\n" * 3_500_000}))
+    scan = [sys.executable, "-m", "wordgate", "scan", "--word", "heck", "--stats", path]
+    ours = probe("command", *scan)
+    assert ours["output"].startswith("3,500,000  heck")
+    case = "one JSON string of 21 MB, with 3,500,000 matches"
+    record("wordgate scan", (case, "peak memory"), ours["peak"], "MB")

@@ -57,6 +57,18 @@ def test_escapes_hide_nothing(encoders):
     assert scan(*options, "--mask", stdin=encoded("ну\nблин")).stdout == encoded("ну\n****")
 
 
+SPELLINGS = ["heck", r"h\u0065c\u006B", "some plain text", " ", "é", "я", "😀", r"\n", r"\"", r"\/"]
+SPELLINGS += [r"\u00e9", r"\u044f", r"\ud83d", r"\uDE00"]
+
+
+@given(st.lists(st.sampled_from(SPELLINGS), max_size=12))
+def test_a_string_is_read_as_json_reads_it(pieces):
+    line = f'["{"".join(pieces)}"]'
+    guard, options = WordFilter(["heck", "я", "😀"]), ["--word=heck", "--word=я", "--word=😀"]
+    masked = scan(*options, "--format", "jsonl", "--mask", stdin=line).stdout
+    assert json.loads(masked) == [guard.mask(json.loads(line)[0])]
+
+
 def test_a_string_of_encoded_data_is_skipped():
     data = base64.b64encode(random.Random(0).randbytes(300)).decode()
     record = {"a": data, "b": f"data:image/png;base64,{data}", "c": f"see {data} too"}

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from heapq import merge
+from io import StringIO
 from operator import itemgetter
 
 from wordgate.cli.formats import Screened
@@ -12,7 +13,7 @@ Edit = tuple[int, int, str]
 
 
 def masked(screened: Screened) -> str:
-    stars = ((run.start, run.end, "*" * len(run.text)) for run in screened.runs)
+    stars = ((run.start, run.end, "*" * run.length) for run in screened.runs)
     unread = [(start, end, "") for start, end in sorted(_unread(screened))]
     return _edited(screened.block.original, merge(unread, stars, key=itemgetter(0)))
 
@@ -55,10 +56,10 @@ def _records_at(screened: Screened, offsets: Iterable[int]) -> set[tuple[int, in
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:
     """An edit inside an earlier one is passed over."""
-    pieces: list[str] = []
-    done = 0
+    edited, done = StringIO(), 0
     for start, end, written in edits:
         if start >= done:
-            pieces += (text[done:start], written)
+            edited.write(text[done:start] + written)
             done = end
-    return "".join([*pieces, text[done:]])
+    edited.write(text[done:])
+    return edited.getvalue()

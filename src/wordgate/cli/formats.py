@@ -7,7 +7,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from wordgate import Guard
-from wordgate.cli._native.finder import Finder, Hit
+from wordgate.cli._native.finder import Finder
+from wordgate.cli._native.hits import Hits
 from wordgate.cli._native.json_reader import JsonReader
 from wordgate.cli.errors import CommandError
 from wordgate.cli.reading import Block
@@ -22,11 +23,12 @@ _LINES_SAMPLED = 20
 
 
 class Screened(NamedTuple):
-    """A block, and what was found in it. The lists are as `Finder` has them."""
+    """A block, and what was found in it. See `Finder` for what each part is."""
 
     block: Block
-    hits: list[Hit]
-    runs: list[Hit]
+    hits: Hits
+    runs: Hits
+    hits_in_keys: int
     faults: list[tuple[int, int, str]]
     record_ends: list[int] | None
     """None if each line is a record."""
@@ -34,7 +36,7 @@ class Screened(NamedTuple):
 
 
 class Screener:
-    """`fields` limit JSON and CSV. It works out the field of each hit only if it `names_fields`."""
+    """`fields` limit JSON and CSV. A hit has its text and field only if it `describes`."""
 
     def __init__(
         self,
@@ -43,13 +45,12 @@ class Screener:
         fields: tuple[str, ...],
         *,
         masks: bool,
-        names_fields: bool,
+        describes: bool,
         needs_records: bool,
     ) -> None:
-        self._finder = Finder(guard, masks=masks)
+        self._finder = Finder(guard, masks=masks, describes=describes)
         self._format = input_format
         self._fields = fields
-        self._names_fields = names_fields
         self._needs_records = needs_records
         self._fields_seen: set[str] = set()
         self._has_read = False
@@ -79,20 +80,14 @@ class Screener:
 
     def _text(self, blocks: Iterator[Block]) -> Iterator[Screened]:
         for block in blocks:
-            self._finder.begin(block.text)
+            self._finder.begin(block.text, block.line)
             self._finder.read_text()
             yield self._found(block)
 
     def _json(self, blocks: Iterator[Block], *, by_line: bool, strict: bool) -> Iterator[Screened]:
-        reader = JsonReader(
-            self._finder,
-            self._fields,
-            by_line=by_line,
-            strict=strict,
-            names_fields=self._names_fields,
-        )
+        reader = JsonReader(self._finder, self._fields, by_line=by_line, strict=strict)
         for block in blocks:
-            self._finder.begin(block.text)
+            self._finder.begin(block.text, block.line)
             reader.read()
             self._fields_seen |= reader.fields_seen
             yield self._found(block)
@@ -112,12 +107,13 @@ class Screener:
         self, block: Block, record_ends: list[int] | None = None, header_end: int = 0
     ) -> Screened:
         finder, faults = self._finder, self._finder.faults
-        finder.number_lines(block.line)
         if block.may_be_damaged:
             # A line with both kinds of fault is reported once, for its bytes.
             by_start = {fault[0]: fault for fault in chain(faults, block.undecoded_lines())}
             faults = sorted(by_start.values())
-        return Screened(block, finder.hits, finder.runs, faults, record_ends, header_end)
+        return Screened(
+            block, finder.hits, finder.runs, finder.hits_in_keys, faults, record_ends, header_end
+        )
 
 
 def _format_of_name(name: str) -> str:

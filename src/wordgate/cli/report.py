@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, NoReturn
 
 import click
@@ -58,7 +59,7 @@ class Report:
         self._rows: rows.Rows = rows.json_rows if as_json else rows.PlainRows()
         if self._on_terminal and not as_json:
             self._rows = partial(rows.terminal_rows, styled=styled)
-        self.shows_fields = (as_json or self._on_terminal) and not (stats or copy)
+        self.describes = (as_json or self._on_terminal) and not (stats or copy)
         self._encoders: dict[str, codecs.IncrementalEncoder] = {}
         self._is_mid_line = self._failed = False
         self._bar = _progress_bar(paths) if sys.stderr and sys.stderr.isatty() else None
@@ -79,15 +80,20 @@ class Report:
         block, hits = screened.block, screened.hits
         self._matches += len(hits)
         if self._copy is not None:
-            self._matches_in_keys += sum(hit.in_key for hit in hits)
+            self._matches_in_keys += screened.hits_in_keys
             self._print_copy(block.mark, self._copy(screened), block.encoding)
-            if self._copy is clean_records and hits and hits[0].start < screened.header_end:
+            if (
+                self._copy is clean_records
+                and hits
+                and next(iter(hits)).start < screened.header_end
+            ):
                 click.echo(f"Warning: {printable(block.name)}: {HEADER_DROPPED}", err=True)
         elif self._stats is not None:
             self._stats.add(screened)
         else:
-            for start in range(0, len(hits), ROWS_AT_ONCE):
-                self._print(self._rows(block, hits[start : start + ROWS_AT_ONCE]))
+            remaining = iter(hits)
+            while some := list(islice(remaining, ROWS_AT_ONCE)):
+                self._print(self._rows(block, some))
         line, seen = block.line, 0
         for start, _, cause in screened.faults:
             line, seen = line + block.text.count("\n", seen, start), start

@@ -7,7 +7,7 @@ from json.encoder import encode_basestring_ascii as quoted
 
 import click
 
-from wordgate.cli._native.finder import Hit, plain_rows
+from wordgate.cli._native.hits import Hit, plain_rows
 from wordgate.cli.errors import printable
 from wordgate.cli.reading import Block
 from wordgate.lists.entry import category_of

@@ -90,7 +90,7 @@ def scan(
             input_format,
             fields,
             masks=mask,
-            names_fields=report.shows_fields,
+            describes=report.describes,
             needs_records=keep is not None,
         )
         _screen_all(files, encoding, partial(_screen_with_guard, screener), report)

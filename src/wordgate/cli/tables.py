@@ -47,7 +47,7 @@ class Table:
 
     def _records(self, block: Block, is_last: bool) -> Generator[Records, None, Block | None]:
         """Returns the record that goes on in the next block, if there is one."""
-        self._finder.begin(block.text)
+        self._finder.begin(block.text, block.line)
         ends = self._reader.read(self._header_end, is_last)
         if not ends:
             return block

@@ -4,7 +4,7 @@ cimport cython
 from cpython.unicode cimport PyUnicode_FindChar
 
 from wordgate._core.text.view cimport Text, char_at
-from wordgate.cli._native.finder cimport DOUBLED_QUOTES, PLAIN, Finder, Hit
+from wordgate.cli._native.finder cimport DOUBLED_QUOTES, PLAIN, Finder, Tally
 from wordgate.cli._native.lines cimport line_end
 
 cdef enum:
@@ -30,13 +30,14 @@ cdef class CsvReader:
         The records before `header_end` have no field, and are no part of a chosen column.
         """
         cdef Finder finder = self.finder
-        cdef Py_ssize_t start = 0, end, hits, runs
+        cdef Py_ssize_t start = 0, end
+        cdef Tally before
         cdef list ends = []
         while start < finder.text.length:
-            hits, runs = len(finder.hits), len(finder.runs)
+            before = finder.tally()
             end = self.read_record(start, start < header_end)
             if end < 0:
-                del finder.hits[hits:], finder.runs[runs:]
+                finder.go_back(before)
                 if end == UNFINISHED and not is_last:
                     break
                 end = line_end(finder.block, start)
@@ -97,8 +98,7 @@ cdef class CsvReader:
         self, Py_ssize_t start, Py_ssize_t end, bint is_quoted, Py_ssize_t column, bint in_header
     ) except -1:
         cdef Finder finder = self.finder
-        cdef Py_ssize_t hits = len(finder.hits)
-        cdef Hit hit
+        cdef Py_ssize_t hits = finder.hits.count
         if self.chosen is not None and (in_header or column not in self.chosen):
             return 0
         if is_quoted and PyUnicode_FindChar(finder.block, '"', start, end, 1) >= 0:
@@ -107,7 +107,7 @@ cdef class CsvReader:
             finder.screen(finder.block[start:end], start, PLAIN, True)
         else:
             finder.screen_field(start, end)
-        if len(finder.hits) > hits and not in_header and column < len(self.names):
-            for hit in finder.hits[hits:]:
-                hit.field = self.names[column] or None
+        if finder.describes and finder.hits.count > hits and not in_header:
+            if column < len(self.names):
+                finder.hits.name_field(hits, self.names[column] or None)
         return 0

@@ -4,17 +4,15 @@ A JSON string holds no raw line break, so even one huge document is read a block
 """
 
 import re
-from json import loads
-
-from jiter import from_json
 
 cimport cython
-from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
 
+from wordgate._core.base.memory cimport Buffer
 from wordgate._core.keyword.encoded cimport is_encoded
 from wordgate._core.text.view cimport Text, char_at
-from wordgate.cli._native.finder cimport JSON_ESCAPES, Finder, Hit
+from wordgate.cli._native.finder cimport JSON_ESCAPES, Finder, Tally
+from wordgate.cli._native.hits cimport Hits
+from wordgate.cli._native.json_strings cimport plain_end, resolved
 from wordgate.cli._native.lines cimport line_end
 
 cdef enum:
@@ -37,7 +35,6 @@ cdef struct Level:
     bint is_chosen  # the value being read here is, or lies in, one of the fields asked for
     Py_ssize_t index
 
-cdef uint64_t EACH_BYTE = 0x0101010101010101
 cdef object match_constant = re.compile(r"true|false|null|NaN|-?Infinity").match
 cdef object match_data_uri = re.compile(r"data:[\w.+/;=-]{0,200};base64,").match
 
@@ -52,7 +49,8 @@ cdef class JsonReader:
     """
 
     cdef Finder finder
-    cdef bint by_line, strict, names_fields, is_broken, is_started
+    cdef Buffer scratch
+    cdef bint by_line, strict, is_broken, is_started
     cdef tuple fields
     cdef readonly set fields_seen
     cdef Next next
@@ -60,27 +58,26 @@ cdef class JsonReader:
     cdef Level levels[MAX_DEPTH + 1]
     cdef list keys  # the latest at each depth, if any are needed
 
-    def __cinit__(
-        self, Finder finder not None, tuple fields, *, bint by_line, bint strict, bint names_fields
-    ):
+    def __cinit__(self, Finder finder not None, tuple fields, *, bint by_line, bint strict):
         self.finder, self.fields, self.fields_seen = finder, fields, set()
-        self.by_line, self.strict, self.names_fields = by_line, strict, names_fields
-        self.keys = [""] * (MAX_DEPTH + 1) if fields or names_fields else None
+        self.by_line, self.strict, self.scratch = by_line, strict, Buffer()
+        self.keys = [""] * (MAX_DEPTH + 1) if fields or finder.describes else None
         self.levels[0].is_chosen = not fields
 
     def read(self):
         """Screens the finder's block."""
         cdef Finder finder = self.finder
-        cdef Py_ssize_t start = 0, end, hits, runs
+        cdef Py_ssize_t start = 0, end
+        cdef Tally before
         while start < finder.text.length and not self.is_broken:
-            end, hits, runs = line_end(finder.block, start), len(finder.hits), len(finder.runs)
+            end, before = line_end(finder.block, start), finder.tally()
             if self.by_line:
                 self.next, self.depth, self.is_started = VALUE, 0, False
             cause = self.read_line(start, end)
             if cause is None and self.by_line and self.is_unfinished():
                 cause = "the line is cut short"
             if cause is not None:
-                del finder.hits[hits:], finder.runs[runs:]
+                finder.go_back(before)
                 finder.screen_lines(start, end)
                 if self.strict or self.by_line and finder.block[start:end].lstrip()[:1] == "{":
                     finder.faults.append((start, end, f"broken JSON: {cause}"))
@@ -163,7 +160,8 @@ cdef class JsonReader:
         if stop == end:
             return 0
         if char_at(&finder.text, stop) != c'"':
-            unescaped = decoded(finder, start, end, &stop)
+            stop = start
+            unescaped = resolved(&finder.text, &stop, end, self.scratch)
             if unescaped is None:
                 return 0
         if is_key and self.keys is not None:
@@ -178,22 +176,21 @@ cdef class JsonReader:
 
     cdef int screen(self, Py_ssize_t start, Py_ssize_t end, str unescaped, bint is_key) except -1:
         cdef Finder finder = self.finder
-        cdef Py_ssize_t hits = len(finder.hits), runs = len(finder.runs)
-        cdef Hit hit
+        cdef Tally before = finder.tally()
         if unescaped is None:
             finder.screen_field(start, end)
         else:
             finder.screen(unescaped, start, JSON_ESCAPES, True)
-        if len(finder.hits) == hits:
+        if finder.hits.count == before.hits:
             return 0
-        if is_data(unescaped or finder.block[start:end]) and are_short(finder.hits[hits:]):
-            del finder.hits[hits:], finder.runs[runs:]
-        elif is_key or self.names_fields:
-            field = self.field() if self.names_fields else None
-            for hit in finder.hits[hits:]:
-                hit.field, hit.in_key = field, is_key
-            if is_key:
-                del finder.runs[runs:]
+        if are_short(finder.hits, before.hits) and is_data(unescaped or finder.block[start:end]):
+            finder.go_back(before)
+            return 0
+        if finder.describes:
+            finder.hits.name_field(before.hits, self.field())
+        if is_key:
+            finder.hits_in_keys += finder.hits.count - before.hits
+            finder.runs.count = before.runs
         return 0
 
     cdef int enter(self, str key) except -1:
@@ -236,64 +233,14 @@ cdef inline Py_ssize_t digits_end(const Text* text, Py_ssize_t index, Py_ssize_t
     return index
 
 
-cdef inline bint is_special(unsigned int char) noexcept nogil:
-    return (char < c" ") | (char == c'"') | (char == c"\\")
-
-
-cdef inline uint64_t bytes_below(uint64_t eight, uint64_t limit) noexcept nogil:
-    """Not 0 if any of the bytes is below `limit`: only such a byte borrows its top bit."""
-    return (eight - EACH_BYTE * limit) & ~eight & EACH_BYTE * 0x80
-
-
-cdef Py_ssize_t plain_end(const Text* text, Py_ssize_t index, Py_ssize_t end) noexcept nogil:
-    """The first quote, backslash or control character, or else `end`."""
-    cdef uint64_t eight
-    while text.kind == 1 and index + 8 <= end:
-        memcpy(&eight, text.data + index, 8)
-        if (
-            bytes_below(eight, c" ")
-            | bytes_below(eight ^ EACH_BYTE * c'"', 1)
-            | bytes_below(eight ^ EACH_BYTE * c"\\", 1)
-        ):
-            break
-        index += 8
-    while index < end and not is_special(char_at(text, index)):
-        index += 1
-    return index
-
-
-cdef str decoded(Finder finder, Py_ssize_t start, Py_ssize_t end, Py_ssize_t* stop):
-    """The value of a string with escapes, or None if it is broken. `stop` gets its end."""
-    cdef Py_ssize_t index = stop[0]
-    while index + 2 < end and char_at(&finder.text, index) == c"\\":
-        index = plain_end(&finder.text, index + 2, end)
-    if index == end or char_at(&finder.text, index) != c'"':
-        return None
-    stop[0] = index
-    try:
-        return from_json(utf8_of(finder, start - 1, index + 1), cache_mode=False)
-    except ValueError:
-        pass
-    try:
-        return loads(finder.block[start - 1:index + 1])  # slower, but takes a lone surrogate
-    except ValueError:
-        return None
-
-
-cdef inline bytes utf8_of(Finder finder, Py_ssize_t start, Py_ssize_t end):
-    if finder.text.is_ascii:
-        return (<const char*>finder.text.data)[start:end]
-    return finder.block[start:end].encode()
-
-
 cdef bint is_data(str value) except -1:
     header = match_data_uri(value) if value.startswith("data:") else None
     return is_encoded(value if header is None else value[header.end():])
 
 
-cdef bint are_short(list hits) except -1:
-    cdef Hit hit
-    for hit in hits:
-        if len(hit.text) > LONGEST_BY_CHANCE:
+cdef bint are_short(Hits hits, Py_ssize_t first) noexcept:
+    cdef Py_ssize_t index
+    for index in range(first, hits.count):
+        if hits.items[index].length > LONGEST_BY_CHANCE:
             return False
     return True

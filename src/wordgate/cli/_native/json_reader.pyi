@@ -7,13 +7,7 @@ from wordgate.cli._native.finder import Finder
 @final
 class JsonReader:
     def __new__(
-        cls,
-        finder: Finder,
-        fields: tuple[str, ...],
-        *,
-        by_line: bool,
-        strict: bool,
-        names_fields: bool,
+        cls, finder: Finder, fields: tuple[str, ...], *, by_line: bool, strict: bool
     ) -> Self: ...
     @property
     def fields_seen(self) -> set[str]: ...
