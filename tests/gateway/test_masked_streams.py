@@ -118,6 +118,51 @@ def test_a_word_that_begins_after_a_backslash_gets_its_replacement(pieces, expec
     assert assemble(sent, CHAT) == expected
 
 
+@pytest.mark.parametrize("name", ["word-filter", "keyword-filter"])
+@pytest.mark.parametrize("mode", ["block", "mask"])
+def test_a_stream_ends_just_where_a_replacement_would_form_an_entry(name, mode):
+    rules = [
+        entry(["heck"], AFTER, name, mode="mask", replacement="it"),
+        entry(["so it", "it is", "ell"], AFTER, name, mode=mode),
+    ]
+    policy, rng = Policy.from_dict({"plugins": rules}), random.Random(4)
+    first, second = (rule.guard for rule in policy.config.rules)
+    filler = "shell " * 100 if name == "keyword-filter" else "fine " * 100
+    streams = [*TEXT_STREAMS.items(), *ARGUMENT_STREAMS.items(), ("/own", own_tokens)]
+    for _ in range(200):
+        words = rng.choices(["heck", "so", "is", "isle", "also", "a"], k=rng.randint(1, 5))
+        text, (path, stream) = filler[: rng.choice([0, 600])] + " ".join(words), rng.choice(streams)
+        expected = first.mask(text, replacement="it")
+        forms_entry = second.blocks(expected)
+        if stream in ARGUMENT_STREAMS.values():
+            text, expected = nested(text), nested(expected)
+        sent, rejection = screen(policy, stream(cut(rng, text)), path)
+        assert (rejection is not None) == forms_entry, text
+        if forms_entry:
+            keys = {"delta"} if path == RESPONSES else {"content", "text", "arguments"}
+            assert not second.blocks("".join(strings(payloads(sent), keys | {"partial_json"})))
+        else:
+            assert assemble(sent, path) == expected
+
+
+def own_tokens(pieces):
+    return [event({"delta": {"text": piece}}) for piece in pieces]
+
+
+def test_a_whole_string_of_an_event_is_rechecked():
+    policy = masking("heck", "it is", replacement="it")
+    part = {"functionCall": {"name": "f", "args": {"a": "heck is"}}}
+    events = [event({"candidates": [{"content": {"parts": [part]}}]})]
+    sent, rejection = screen(policy, events, "/v1/models/m:streamGenerateContent")
+    assert (sent, rejection.code) == (b"", "response_rejected")
+
+
+def test_silence_frees_a_replacement_that_may_begin_an_entry():
+    stream = masking("heck", "it is", replacement="it").screen_events("/own")
+    assert stream.feed(b"data: heck\n\n") == b""
+    assert stream.wake(stream.deadline) == b"data: it\n\n"
+
+
 def test_masking_holds_back_no_more_than_blocking():
     stream = masking("heck").screen_events()
     assert stream.feed(chunk(content="oh ")) == chunk(content="oh ")

@@ -236,6 +236,17 @@ def test_each_masking_rule_writes_its_own_replacement():
     assert verdict.body == prompt("<d><h>, <d>")
 
 
+@pytest.mark.parametrize("name", ["word-filter", "keyword-filter"])
+def test_a_replacement_that_would_form_an_entry_gives_way_to_stars(name):
+    policy = masking("heck", "project x", name=name, replacement="project")
+    for texts, expected in [
+        (["heck y"], ["project y"]),
+        (["heck x"], ["**** x"]),
+        (["heck", " x"], ["****", " x"]),
+    ]:
+        assert policy.inspect_request(prompt(parts(*texts))).body == prompt(parts(*expected))
+
+
 def test_masking_goes_on_past_the_cap_on_findings():
     words = [f"w{number:03}" for number in range(150)]
     verdict = masking(*words).inspect_request({"input": words}, EMBEDDINGS)

@@ -1,7 +1,8 @@
 """The rules that apply at one stage on one path, and their verdict on a whole body."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from wordgate.gateway import rejection
 from wordgate.gateway._native.body_walk import BodyWalker
@@ -54,6 +55,11 @@ class Checkpoint:
     def masking_probes(self) -> tuple[Probe, ...]:
         return tuple(_probe(rule, masks=rule.masks) for rule in self.rules)
 
+    @cached_property
+    def _starring_probes(self) -> tuple[Probe, ...]:
+        rules = (replace(rule, replacement=None) for rule in self.rules)
+        return tuple(_probe(rule, masks=rule.masks) for rule in rules)
+
     def new_judge(self) -> Judge:
         return Judge(self.rules, self.route.errors, self.observer)
 
@@ -85,8 +91,7 @@ class Checkpoint:
             result = body
             # Finding all that a mask covers costs more, so it waits until there is a match.
             if rewrites and self._may_mask(walker):
-                walker = BodyWalker(self.masking_probes, self.skip_fields, self.is_request)
-                result = self._mask(walker, body, content, shape)
+                walker, result = self._mask(body, content, shape)
         except ForeignObject as error:
             raise TypeError(str(error)) from None
         except Exception as error:
@@ -112,14 +117,38 @@ class Checkpoint:
     def _may_mask(self, walker: BodyWalker) -> bool:
         return walker.met_unchosen or any(self.rules[hit.probe_number].masks for hit in walker.hits)
 
-    def _mask(self, walker: BodyWalker, body: object, content: object, shape: Shape) -> object:
+    def _mask(self, body: object, content: object, shape: Shape) -> tuple[BodyWalker, object]:
+        """If a replacement would form an entry with its neighbours, the body gets stars instead."""
+        walker, masked = self._walk_and_rewrite(self.masking_probes, body, content, shape)
+        if masked is not None and self._forms_entry(walker, masked, shape):
+            walker, masked = self._walk_and_rewrite(self._starring_probes, body, content, shape)
+        if masked is None:
+            return walker, body
+        if isinstance(content, Form):
+            return walker, write_form(content, masked)
+        return walker, masked if content is body else dump_json(masked)
+
+    def _walk_and_rewrite(
+        self, probes: tuple[Probe, ...], body: object, content: object, shape: Shape
+    ) -> tuple[BodyWalker, Any]:
+        """The second value is None if nothing is masked."""
+        walker = BodyWalker(probes, self.skip_fields, self.is_request)
         if isinstance(content, Form):
             page = self._walk_form(walker, content, body)
-            return body if page is None else write_form(content, rewrite(page))
-        walker.walk(content, shape, body)
-        if walker.page is None or (masked := rewrite(walker.page)) is content:
-            return body
-        return masked if content is body else dump_json(masked)
+        else:
+            walker.walk(content, shape, body)
+            page = walker.page
+        if page is None or (masked := rewrite(page)) is page.root:
+            return walker, None
+        return walker, masked
+
+    def _forms_entry(self, masker: BodyWalker, masked: object, shape: Shape) -> bool:
+        if all(self.rules[hit.probe_number].replacement is None for hit in masker.hits):
+            return False
+        walker = BodyWalker(self.probes, self.skip_fields, self.is_request)
+        walker.walk(masked, shape)
+        rules = (self.rules[hit.probe_number] for hit in walker.hits)
+        return any(rule.blocking and not rule.guard._judges_tone for rule in rules)
 
     def _walk_form(self, walker: BodyWalker, form: Form, source: object) -> Page | None:
         """Return the page of the fields. The files are never rewritten."""

@@ -77,16 +77,22 @@ class Gate(Generic[Event]):
 
     def _keep_place(self, event: Event | None, size: int) -> None:
         """For bytes between events, which do not make a silent channel any more so."""
-        self._safe += self._walker.queue_event(event, size)
+        safe = self._walker.queue_event(event, size)
+        if self._hits:
+            self._weigh()
+        self._safe += safe
 
     def _end_event(self, event: Event | None, size: int) -> None:
         """`size` counts towards max_response_bytes while the event waits. None queues nothing."""
         safe = self._walker.end_event(event, size)
         if self._hits:
-            self._judge.weigh(self._hits)
-            if self._judge.rejection is not None:
-                raise _Rejected
+            self._weigh()
         self._safe += safe
+
+    def _weigh(self) -> None:
+        self._judge.weigh(self._hits)
+        if self._judge.rejection is not None:
+            raise _Rejected
 
     def _finish(self) -> None:
         self._walker.finish_channels()

@@ -73,6 +73,13 @@ cdef class Channel:
     cdef list closed_runs  # those masked when it was last finished, which a guard tells again
     cdef Runs part_runs
     cdef Py_ssize_t part_start
+    # These are for the recheck, which a stream has only if a rule has a replacement.
+    cdef list rechecked  # the recheck's `channels`
+    cdef bint awaits_recheck
+    cdef bint is_prose
+    cdef list tail  # the last of the text that has left, until there is a `result`
+    cdef Py_ssize_t tail_size
+    cdef Channel result
 
     cdef Tap add_tap(self, Tally tally, Unescaper unescaper, Tap leader)
     cdef int add_word_taps(self, Tally tally, bint prose) except -1
@@ -82,6 +89,8 @@ cdef class Channel:
     cdef int feed(self, str text, int64_t event_number) except -1
     cdef int add_slot(self, Slot slot, bint is_first) except -1
     cdef int drop_sent_slots(self) except -1
+    cdef int extend_tail(self, str text) except -1
+    cdef int ask_for_recheck(self) except -1
     cdef Survey mask(self, Tap tap)
     cdef bint was_masked(self, Py_ssize_t start, Py_ssize_t end) except -1
     cdef int catch_up(self) except -1

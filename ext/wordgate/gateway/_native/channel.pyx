@@ -28,6 +28,7 @@ cdef enum:
     LONGEST_CONSTANT = 256
     JOINED_COPIES = 8
     MAX_CLOSED_RUNS = 64
+    TAIL_LENGTH = 256  # how far before a replacement an entry that it forms may begin
 
 cdef uint64_t FNV_PRIME = 0x100000001B3
 
@@ -129,7 +130,6 @@ cdef class Tap:
         return self.tally.add_match(self.location, entry, error.with_traceback(None))
 
 
-@cython.final
 cdef class Channel:
     """The taps on one text. A fragment opens the channel, and `finish` closes it until the next.
 
@@ -153,6 +153,7 @@ cdef class Channel:
         cdef Tap as_written = self.add_tap(tally, None, None) if prose else None
         cdef Tap leader = None if splits else as_written
         cdef Tap plain = self.add_tap(tally, new_unescaper(prose, splits, False), leader)
+        self.is_prose = prose
         self.add_tap(tally, new_unescaper(prose, splits, True), leader or plain)
         return 0
 
@@ -230,6 +231,8 @@ cdef class Channel:
         slot.seam, slot.offset = self.seam, self.length
         self.slots.append(slot)
         self.length += len(slot.text)
+        if self.result is not None:
+            self.ask_for_recheck()
         return 0
 
     cdef int drop_sent_slots(self) except -1:
@@ -240,8 +243,23 @@ cdef class Channel:
                 break
             count += 1
             self.first_offset += len(slot.text)
+            if self.tail is not None:
+                self.extend_tail(slot.final_text())
         if count:
             del self.slots[:count]
+        return 0
+
+    cdef int extend_tail(self, str text) except -1:
+        self.tail.append(text)
+        self.tail_size += len(text)
+        if self.tail_size > 2 * TAIL_LENGTH:
+            self.tail, self.tail_size = ["".join(self.tail)[-TAIL_LENGTH:]], TAIL_LENGTH
+        return 0
+
+    cdef int ask_for_recheck(self) except -1:
+        if not self.awaits_recheck:
+            self.awaits_recheck = True
+            self.rechecked.append(self)
         return 0
 
     cdef Survey mask(self, Tap tap):
@@ -260,6 +278,8 @@ cdef class Channel:
                 is_in_time &= self.was_masked(run.start, min(run.end, self.first_offset))
         if is_in_time and cover_runs(self.slots, self.length, survey, tap.tally):
             tap.tally.add_masked(self.location, survey.entries)
+            if tap.tally.probe.replacement is not None:
+                self.ask_for_recheck()
         else:
             tap.tally.add_match(self.location, survey.entries[0], None)
         return survey

@@ -16,6 +16,7 @@ from wordgate.gateway._native.channel cimport Channel, Repeat, digest
 from wordgate.gateway._native.data cimport is_data, may_be_data_uri
 from wordgate.gateway._native.event_queue cimport EventQueue
 from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.recheck cimport Recheck, new_recheck
 from wordgate.gateway._native.runs cimport Runs
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
 from wordgate.gateway._native.slot cimport Page, Slot
@@ -53,6 +54,7 @@ cdef class EventWalker(BodyWalker):
     """
 
     cdef object rewrite
+    cdef Recheck recheck  # None unless a rule has a replacement
     cdef bint is_keep_alive
     cdef object pages  # of the events that wait, oldest first
     cdef int64_t last_paged  # the number of the last event that had a page
@@ -80,6 +82,9 @@ cdef class EventWalker(BodyWalker):
         self.last_paged = -1
         self.rewrite = rewrite
         self.is_read_only = rewrite is None
+        for tally in self.word_tallies:
+            if (<Tally>tally).probe.masks and (<Tally>tally).probe.replacement is not None:
+                self.recheck = self.recheck or new_recheck(self.word_tallies, queue_limit)
 
     @property
     def keeps_alive(self):
@@ -114,20 +119,28 @@ cdef class EventWalker(BodyWalker):
         cdef Channel channel
         for channel in self.open_channels:
             first_held = channel.first_held(first_held)
+        cdef int64_t first_number = self.queue.first_number, total_size = self.queue.size + size
         cdef list released = self.queue.advance(event, size, first_held)
         if released and self.pages is not None:
             self.turn_pages(released)
+        if self.recheck is not None and (self.recheck.has_begun or self.recheck.channels):
+            return self.recheck.pass_on(released, first_number, total_size - self.queue.size)
         return released
 
     cdef int turn_pages(self, list released) except -1:
         cdef int64_t first_number = self.queue.first_number - len(released)
         cdef Py_ssize_t index
         cdef Page page
+        cdef Slot slot
         while self.pages and (<Page>self.pages[0]).event_number < self.queue.first_number:
             page = self.pages.popleft()
             if page.marked is not None:
-                index = page.event_number - first_number
+                index, slots = page.event_number - first_number, page.marked.values()
                 released[index] = self.rewrite(released[index], page)
+                for slot in slots:
+                    is_whole = slot.is_alone or slot.seam is None and slot.echoed_runs is None
+                    if slot.is_replaced and is_whole:
+                        self.recheck.screen_alone(slot)
             page.forget()
         return 0
 
@@ -151,7 +164,8 @@ cdef class EventWalker(BodyWalker):
         earliest = None
         for channel in self.open_channels:
             if channel.guessed and not channel.awaits_boundary:
-                if channel.first_held(INT64_MAX) < INT64_MAX:
+                held = INT64_MAX if channel.result is None else channel.result.first_held(INT64_MAX)
+                if channel.first_held(held) < INT64_MAX:
                     earliest = min(channel.last_time, earliest or channel.last_time)
         return None if earliest is None else earliest + SILENT_SECONDS
 
@@ -225,6 +239,8 @@ cdef class EventWalker(BodyWalker):
 
     cdef int screen_alone(self, str text, Shape shape, Slot slot) except -1:
         self.subject_slot = slot
+        if slot is not None:
+            slot.is_alone = True
         self.screen(text, shape.reading)
         self.subject_slot = None
         return 0
@@ -424,6 +440,8 @@ cdef class EventWalker(BodyWalker):
         channel.choice = self.choice
         channel.item = item
         channel.order = order
+        if self.recheck is not None:
+            channel.rechecked, channel.tail = self.recheck.channels, []
         return channel
 
     cdef object field_name(self):

@@ -35,6 +35,9 @@ cdef class Slot:
     cdef readonly bint is_left_out
     cdef readonly Py_ssize_t number
     cdef bint is_arguments
+    cdef bint is_alone  # it is a fragment, but is judged as a whole text too
+    cdef bint is_replaced  # a replacement, and not stars, has changed it
+    cdef str written  # what `masked` made of it
     cdef JsonState state  # at the start of `text`
     cdef bytearray roles
     cdef Runs runs  # None until a run may cover it
@@ -46,6 +49,7 @@ cdef class Slot:
 
     cdef bint cover(self, Py_ssize_t start, Py_ssize_t end, Tally tally) except -1
     cdef Runs final_runs(self)
+    cdef str final_text(self)
     cdef bint inherits_replacement(self) noexcept
 
 

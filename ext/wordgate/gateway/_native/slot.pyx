@@ -115,12 +115,17 @@ cdef class Slot:
                     writer.owes_replacement |= is_first and self.inherits_replacement()
                 writer.hide(start, end, start <= -self.state.escape_read)
                 reach, is_first = end, False
+                self.is_replaced |= replacement is not None and end > 0
         if self.seam is not None and reach >= len(self.text):
             self.seam.end, self.seam.replacement = self.offset + len(self.text), writer.replacement
             self.seam.owes_replacement = writer.owes_replacement and writer.replacement is not None
         self.runs = self.roles = None
         writer.pieces.append(self.text[writer.done:])
-        return "".join(writer.batches + writer.pieces)
+        self.written = "".join(writer.batches + writer.pieces)
+        return self.written
+
+    cdef str final_text(self):
+        return self.text if self.written is None else self.written
 
 
 @cython.final
