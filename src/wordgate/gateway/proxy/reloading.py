@@ -10,6 +10,7 @@ import queue
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple, NoReturn
@@ -51,6 +52,9 @@ class Reloader:
         config = Policy.load(settings.config_file, lenient=settings.lenient).config
         if not (settings.upstream or config.upstreams):
             raise ConfigError(f"give --upstream, or list `upstreams` in {settings.config_file}")
+        # Where each entry was written matters only to messages about the config.
+        rules = tuple(replace(rule, settings=catalogue.Settings()) for rule in config.rules)
+        config = replace(config, rules=rules)
         return Edition(config, _digest(config))
 
     def run(self, publish: Callable[[Edition], None]) -> NoReturn:
@@ -95,8 +99,6 @@ def _stamp(file: Path) -> _Stamp:
 
 class _CanonicalPickler(pickle.Pickler):
     def persistent_id(self, value: object) -> object:
-        if isinstance(value, catalogue.Settings):  # where the entries were written does not matter
-            return ""
         return sorted(value) if isinstance(value, frozenset | set) else None
 
 

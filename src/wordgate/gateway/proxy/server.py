@@ -1,5 +1,6 @@
 """Starts the proxy, in this process or under a supervisor."""
 
+import gc
 import logging
 import queue
 import socket
@@ -24,6 +25,7 @@ def serve(settings: Settings, hangups: "queue.SimpleQueue[object]") -> None:
     logs.configure(settings.log_format)
     if settings.upstream is not None:
         settings = replace(settings, upstream=parse_upstream(settings.upstream))
+    gc.freeze()  # or the collection after each reload would read every module's objects too
     reloader = Reloader(settings, hangups)
     # In a list, so that this frame need not keep the first policy for ever.
     editions = [reloader.load()]

@@ -4,6 +4,7 @@ Only the supervisor reads the config, and it sends each good one to every worker
 to the same policy, and one that is restarted while the file is bad still gets the last good one.
 """
 
+import io
 import logging
 import multiprocessing
 import pickle
@@ -15,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from wordgate.gateway.proxy import logs
@@ -186,6 +188,14 @@ class Supervisor:
             self._total()
 
 
+def _receive_edition(pipe: Connection) -> Edition:
+    """Each call of `read` lets the event loop run. Unpickling at once would stall it."""
+    stream = io.BytesIO(pipe.recv_bytes())
+    file = SimpleNamespace(read=lambda size: stream.read(size), readline=stream.readline)
+    edition: Edition = pickle.load(file)
+    return edition
+
+
 def _work(settings: Settings, listener: socket.socket, pipes: _Pipes) -> None:
     """The main function of a worker's process."""
     logs.configure(settings.log_format)
@@ -203,7 +213,7 @@ def _work(settings: Settings, listener: socket.socket, pipes: _Pipes) -> None:
             worker.stop_at_once()
 
     def first_edition() -> Edition:
-        edition: Edition = pipes.editions.recv()
+        edition = _receive_edition(pipes.editions)
         in_background(follow_editions)
         return edition
 
@@ -212,7 +222,7 @@ def _work(settings: Settings, listener: socket.socket, pipes: _Pipes) -> None:
             release_memory()
             pipes.editions.send(None)
             try:
-                worker.use(pipes.editions.recv())
+                worker.use(_receive_edition(pipes.editions))
             except MemoryError:
                 worker.counts[FAILED_RELOADS] += 1
                 logger.error("reload failed, the old policy stays in force: out of memory")
