@@ -195,6 +195,7 @@ def test_what_would_spell_a_masked_word_is_dropped():
         ([{"label": "spam", "score": -0.1}, -0.2], True),
         ([{"token": "he"}, {"token": "ck"}], False),
         ({"content": [{"bytes": [104, 101]}]}, False),
+        ({"chosenCandidates": [{"tokenId": 7}]}, False),
         ([[-0.1, 7, "he"], [-0.2, 8, "ck"]], False),
     ],
 )

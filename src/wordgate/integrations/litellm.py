@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterable, Mapping
 from contextlib import aclosing
 from functools import partial
+from io import IOBase
 from typing import Any, ClassVar, Literal
 
 import litellm
@@ -30,6 +31,7 @@ _PROXY_KEYS = skip(
     " proxy_server_request headers extra_headers provider_specific_header api_key api_version"
     " allowed_model_region _hidden_params"
 )
+_ROUTE_STAMP = "user_api_key_request_route"
 _WEBSOCKET_CALLS = ("_arealtime", "_aresponses_websocket")
 # The lines of an uploaded batch arrive one by one, under the path of the upload.
 _REQUESTS_BY_CALL = {
@@ -81,6 +83,7 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
     ) -> dict[str, Any]:
         checkpoints = self._policy.checkpoints(_path(user_api_key_dict))
         route = checkpoints.request.route
+        self._screen_upload(checkpoints.request, {"filename": _file_names(data)})
         if call_type in _WEBSOCKET_CALLS:
             self._enforce(refuse_websocket(checkpoints))
         elif call_type == "afile_content":
@@ -109,9 +112,13 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
             name, content, *_ = file if isinstance(file, tuple) else (None, file)
             # A batch is an open file, whose lines have been screened already.
             form = {"filename": name, "file": content if isinstance(content, bytes) else None}
-            if verdict := checkpoint.inspect(as_json(form), FORM_FILES):
-                self._enforce(verdict.rejection)
+            self._screen_upload(checkpoint, form)
         return kwargs
+
+    def _screen_upload(self, checkpoint: Checkpoint, form: dict[str, object]) -> None:
+        """Neither a file nor its name can be masked."""
+        if any(form.values()) and (verdict := checkpoint.inspect(as_json(form), FORM_FILES)):
+            self._enforce(verdict.rejection)
 
     # Replies
 
@@ -204,7 +211,7 @@ class Guardrail(CustomGuardrail):  # type: ignore[misc]
         """`payload` itself, or a masked copy of the same class. A rejection is raised."""
         if not checkpoint.rules:
             return payload
-        body = as_json(_without(payload, *_PROXY_KEYS) if isinstance(payload, Mapping) else payload)
+        body = as_json(_without_notes(payload) if isinstance(payload, Mapping) else payload)
         if (verdict := checkpoint.inspect(body, shape, rewrites=True)) is None:
             return payload
         self._enforce(verdict.rejection)
@@ -262,8 +269,23 @@ def _path(caller: Any) -> str:
 def _stamped_path(data: Mapping[str, Any]) -> str:
     """The path that the proxy noted in a call to a deployment. Empty outside the proxy."""
     notes = (data.get(name) for name in ("litellm_metadata", "metadata"))
-    paths = (note.get("user_api_key_request_route") for note in notes if isinstance(note, dict))
+    paths = (note.get(_ROUTE_STAMP) for note in notes if isinstance(note, dict))
     return next(filter(None, paths), "")
+
+
+def _file_names(data: Mapping[str, Any]) -> list[object]:
+    """Those of the audio and the images that came in a form."""
+    values = (
+        each for value in data.values() for each in (value if type(value) is list else [value])
+    )
+    return [getattr(value, "name", None) for value in values if isinstance(value, IOBase)]
+
+
+def _without_notes(payload: Mapping[str, Any]) -> dict[str, Any]:
+    """Where the proxy keeps its notes in `litellm_metadata`, `metadata` goes to the provider."""
+    notes = payload.get("litellm_metadata")
+    is_clients = isinstance(notes, dict) and _ROUTE_STAMP in notes
+    return _without(payload, *(_PROXY_KEYS.keys() - {"metadata"} if is_clients else _PROXY_KEYS))
 
 
 def _without(members: Mapping[str, Any], *names: str) -> dict[str, Any]:

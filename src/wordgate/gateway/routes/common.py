@@ -121,8 +121,12 @@ TEXT_OR_TOKENS.fields.update(TOKEN_PROMPTS | each("prompt prompt_string content"
 # Where a reply spells its text again in tokens, which a mask cannot rewrite.
 TOKEN_IDS = (("token_ids",), ("output_ids",), ("token",), ("tokens",), ("details", "tokens"))
 LOGPROBS_FIELDS = ("logprobs", "logprobsResult", "logprobs_result", "completion_probabilities")
-TOKEN_SPELLINGS = ("token", "tokens", "token_ids", "tok_str", "text", "bytes", "top_logprobs")
-"""The fields that hold a token, somewhere under one of LOGPROBS_FIELDS."""
+TOKEN_SPELLINGS: dict[str, type] = (
+    dict.fromkeys(["token", "tok_str", "text"], str)
+    | dict.fromkeys(["tokenId", "token_id", "id"], int)
+    | dict.fromkeys(["tokens", "token_ids", "bytes", "top_logprobs"], list)
+)
+"""The fields that hold a token somewhere under one of LOGPROBS_FIELDS, each with its type."""
 
 CACHE_MARKS = each("cache_control prompt_cache_breakpoint", obj("type mode ttl"))
 ERROR = obj("type code")

@@ -45,7 +45,7 @@ def spells_tokens(logprobs: object) -> bool:
     if isinstance(value, list):  # a row may be `[-0.1, 7, "he"]`
         return any(isinstance(element, str) or spells_tokens(element) for element in value)
     return isinstance(value, dict) and any(
-        isinstance(member, (str, list)) if key in TOKEN_SPELLINGS else spells_tokens(member)
+        isinstance(member, TOKEN_SPELLINGS.get(key, ())) or spells_tokens(member)
         for key, member in value.items()
     )
 
