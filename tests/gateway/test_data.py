@@ -7,7 +7,7 @@ import random
 import httpx
 import pytest
 
-from .support import CHAT, GUARDS, MESSAGES, RESPONSES, parts, policy_of, prompt
+from .support import CHAT, GUARDS, MESSAGES, RESPONSES, masking, parts, policy_of, prompt
 from .test_bodies import verdict
 from .test_middleware import Exchange
 
@@ -158,3 +158,40 @@ def test_a_form_that_another_parser_might_read_differently_is_refused():
         (body.replace(b'name="a"', b'name="a"\r\nContent-Transfer-Encoding: base64'), label),
     ]:
         assert send_form(*changed) == "uninspectable"
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16-le"])
+def test_a_text_file_that_does_not_decode_is_refused_with_the_cause(encoding):
+    content, policy = "мой old пароход".encode(encoding), policy_of("пароль")
+    uri = f"data:text/plain;base64,{b64(content)}"
+    requests = [("/v1/files", form(file=("a.txt", content))[0]), ("/own", {"file": uri})]
+    if "16" not in encoding:
+        requests += [("/v1/files", form(file=content)[0]), (GEMINI, gemini_file(b64(content)))]
+    for path, body in requests:
+        assert "a text file is neither UTF-8" in policy.check_request(body, path).message
+
+
+def test_a_part_of_an_upload_may_be_cut_inside_a_character():
+    assert send_form(*form(part="я и я".encode()[1:-1])) == "pass"
+    assert send_form(*form(part="я secret я".encode()[1:-1])) == "block"
+
+
+def test_parts_of_mixed_types_are_joined():
+    content = [*parts("sec", kind="input_text"), *parts("ret")]
+    policy = policy_of("secret")
+    assert verdict(policy, {"input": [{"role": "user", "content": content}]}, RESPONSES) == "block"
+    assert verdict(policy, prompt(content)) == verdict(policy, prompt(content), "/own") == "block"
+    masked = masking("secret").inspect_request(prompt(content)).body
+    assert [part["text"] for part in masked["messages"][0]["content"]] == ["***", "***"]
+
+
+def test_the_parts_in_a_line_for_fine_tuning_are_joined_and_its_roles_are_no_text():
+    policy = policy_of("secret", "assist")
+    for records, expected in [
+        ([prompt(parts("sec", "ret"))], "block"),
+        ([{"contents": [{"parts": [{"text": "sec"}, {"text": "ret"}]}]}], "block"),
+        ([{"text": "fine", "secret": 1}], "block"),
+        ([prompt(parts("sec")), prompt(parts("ret"), "assistant")], "pass"),
+    ]:
+        file = "\n".join(map(json.dumps, records)).encode()
+        assert bool(policy.check_request(form(file=file)[0], "/v1/files")) == (expected == "block")

@@ -58,3 +58,19 @@ def test_an_escape_long_after_the_start_of_a_stream_is_joined_to_what_is_held():
     events = chat_text(["fine. " * 100] * 20 + ["sec", "\\u00", "72et"])
     sent, rejection = screen(policy_of("secret"), events)
     assert (sent, rejection.code) == (b"".join(events[:21]), "response_rejected")
+
+
+@pytest.mark.parametrize("word", ["пароль", "mot-clé", "密码", "a🥕b"])
+@pytest.mark.parametrize("encoders", [[], [json.dumps], [repr, json.dumps]])
+def test_a_repr_of_bytes_is_read_as_utf_8(word, encoders):
+    text = encode(repr(b"\xe9 \xf0\x9f " + word.encode() + b" \xff"), encoders)
+    reading = unescape(text)[-1]
+    start = reading.text.index(word)
+    start, end = reading.span(start, start + len(word))
+    assert text[:start] + "X" + text[end:] == encode(repr(b"\xe9 \xf0\x9f X \xff"), encoders)
+    assert policy_of(word).check_request(prompt(text, "tool")) is not None
+    assert screen(policy_of(word), chat_text(text))[1] is not None
+
+
+def test_the_escapes_of_a_str_are_characters():
+    assert unescape(ascii("café\xa0»"))[-1].text == "'café\xa0»'"

@@ -216,7 +216,7 @@ def test_audio_and_images_pass_unbuffered(path, label):
         (b'{"choices":', {}),
         (b'{"a":1,"a":2}', {}),
         (gzip.compress(b"{}", mtime=0), {"content_encoding": "gzip"}),
-        (b"caf\xe9!", {"content_type": TEXT}),
+        ("пароль".encode("cp1251"), {"content_type": TEXT}),
         (b"{}".ljust(101), {}),
     ],
 )

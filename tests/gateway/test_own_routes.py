@@ -8,7 +8,7 @@ import pytest
 
 from wordgate.gateway.framing import Sniffer, Syntax
 
-from .support import CHAT, EMBEDDINGS, chunk, event, masking, parts, policy_of, screen, tool_chunk
+from .support import CHAT, chunk, event, masking, parts, policy_of, screen, tool_chunk
 from .test_middleware import EVENTS, TEXT, Exchange
 
 POLICY = policy_of("secret")
@@ -107,15 +107,6 @@ def test_litellms_thinking_blocks_are_signed_thinking():
     assert screen(policy_of("red"), [hidden], CHAT) == (hidden, None)
     thought = chunk(thinking_blocks=[{"type": "thinking", "thinking": "red"}])
     assert screen(masking("red"), [thought], CHAT)[1] is not None
-
-
-def test_the_text_beside_long_embeddings_is_read():
-    body = json.dumps({"embedding": [0.123456] * 40_000, "text": "secret"}).encode()
-    assert POLICY.check_response(body, EMBEDDINGS) is not None
-    assert Exchange(POLICY, [body]).request(path=EMBEDDINGS).status == 502
-    past_the_limit = policy_of("secret", max_response_bytes=300_000)
-    chunks = [body[:290_000], body[290_000:]]
-    assert Exchange(past_the_limit, chunks).request(path=EMBEDDINGS).body == body
 
 
 def test_a_form_is_read_on_a_known_route_and_where_it_asks_for_events():

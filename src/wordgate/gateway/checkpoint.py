@@ -6,7 +6,6 @@ from typing import Any
 
 from wordgate.gateway import rejection
 from wordgate.gateway._native.body_walk import BodyWalker
-from wordgate.gateway._native.json_values import without_vectors
 from wordgate.gateway._native.probe import Probe
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway._native.slot import Page
@@ -97,12 +96,6 @@ class Checkpoint:
         except Exception as error:
             return self._judge(body, body, walker, error)
         return self._judge(body, result, walker, None)
-
-    def inspect_embeddings(self, reply: bytes) -> Verdict | None:
-        """Judge all but the numbers of a long reply of them. One past the limit passes unread."""
-        if len(reply) > self.limit:
-            return None
-        return self.inspect(without_vectors(reply), self.route.reply)
 
     def refuse(self, error: Exception) -> Rejection | None:
         """Fail closed, if any rule blocks, on content that could not be screened."""

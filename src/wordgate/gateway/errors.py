@@ -5,6 +5,10 @@ class Unreadable(Exception):
     """Content that cannot be screened."""
 
 
+class UnknownCharset(Unreadable):
+    """A text file that does not decode. Its sender is told so, and can save it as UTF-8."""
+
+
 class NotJson(Unreadable):
     """A body that the JSON parser cannot take, such as one that is not UTF-8."""
 

@@ -43,7 +43,7 @@ class Sniffer:
     ) -> None:
         self.head = bytearray()
         self._expected = expected
-        self._is_sized = is_sized
+        self.is_sized = is_sized
         self._is_media = is_media
         self._start = 0  # of what follows the padding, or the first value once that has ended
         self._finder: ValueFinder | None = None
@@ -76,9 +76,9 @@ class Sniffer:
             return Syntax.JSON_LINES
         if self._finder is None and _FIELD_LINE.match(self.head, self._start):
             return Syntax.SERVER_SENT_EVENTS
-        if is_text:
-            return Syntax.OTHER
-        return Syntax.JSON_ARRAY if self._is_array else None
+        if self._is_array:
+            return Syntax.JSON_ARRAY
+        return Syntax.OTHER if is_text and self._after_padding().strip() != b"[" else None
 
     def _after_padding(self) -> bytes:
         padding = _PADDING.match(self.head, self._start)
@@ -89,7 +89,7 @@ class Sniffer:
         self._is_array = opening.startswith(b"[")
         if self._expected is Syntax.JSON_LINES or (self._expected and not self._is_array):
             return Syntax.JSON_LINES
-        if _OBJECTS.match(opening) and not self._is_sized:
+        if _OBJECTS.match(opening) and not self.is_sized:
             return Syntax.JSON_ARRAY
         self._finder = ValueFinder()
         return self._follow_value(self._finder, bytes(self.head[self._start :]), last)
@@ -104,7 +104,7 @@ class Sniffer:
             return Syntax.JSON_LINES if is_series else Syntax.OTHER
         if not last:
             return None
-        is_stream = self._expected or (self._is_array and not self._is_sized)
+        is_stream = self._expected or (self._is_array and not self.is_sized)
         return Syntax.JSON_ARRAY if is_stream else Syntax.JSON_DOCUMENT
 
 

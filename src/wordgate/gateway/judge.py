@@ -60,7 +60,7 @@ class Judge:
         if rule.stage == "before_request" and isinstance(error, BrokenJson):
             refusal = rejection.broken_json(self._form, str(error))
         else:
-            refusal = rejection.blocked(self._form, rule, unreadable=True)
+            refusal = rejection.blocked(self._form, rule, unreadable=error)
         # The copy has no traceback, whose frames would keep the body alive.
         cause = type(error)(str(error))
         self._add(rule, Finding(rule.id, None, None, "unreadable", cause=cause), refusal)

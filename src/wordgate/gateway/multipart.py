@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from python_multipart.multipart import MultipartCallbacks
 
 _FIRST_LINE = re.compile(rb"(?:\r\n){0,4}--([^\r\n]{1,200})\r\n")
+_RECORD = re.compile(r'"(?:body|messages|contents|text)"')
 _SLICE = 1 << 16
 _MAX_PARTS = 1000
 _AS_WRITTEN = (b"", b"7bit", b"8bit", b"binary")
@@ -53,14 +54,20 @@ def read_form(body: bytes, boundary: bytes) -> Form:
         label = headers.get(b"content-type", b"").decode("latin-1")
         if b"filename" in options:
             form.filenames.append(options[b"filename"].decode(errors="replace"))
-            if text := file_text(content, label):
+            if text := _text_of(content, label or "application/octet-stream"):
                 form.texts.append(text)
         else:
             name = options[b"name"].decode(errors="replace").removesuffix("[]")
-            text = file_text(content, f"text/plain;{label}")
+            text = _text_of(content, f"text/plain;{label}")
             form.fields.setdefault(name, []).append(text or content.decode(errors="replace"))
             form.positions.setdefault(name, []).append(position)
     return form
+
+
+def _text_of(content: bytes, label: str) -> str | None:
+    if isinstance(text := file_text(content, label), Unreadable):
+        raise text
+    return text
 
 
 def write_form(form: Form, fields: dict[str, list[str]]) -> bytes:
@@ -82,15 +89,15 @@ def write_form(form: Form, fields: dict[str, list[str]]) -> bytes:
 
 
 def split_file(text: str, max_values: int) -> Iterator[object]:
-    """Each request of a batch as parsed JSON, and then all the other lines as one text."""
-    if '"body"' not in text:
+    """As parsed JSON, each line that may be a request or a chat. Then the others as one text."""
+    if not _RECORD.search(text):
         yield text
         return
     others = []
     for line in text.split("\n"):
         try:
-            is_request = '"body"' in line and '"url"' in line
-            value = parse_json(line.encode(errors="replace"), max_values) if is_request else None
+            is_record = line.lstrip().startswith("{") and _RECORD.search(line)
+            value = parse_json(line.encode(errors="replace"), max_values) if is_record else None
         except NotJson:
             value = None
         if isinstance(value, dict):

@@ -18,6 +18,7 @@ from wordgate.gateway.routes import find_route
 from wordgate.gateway.routes.common import TEXT
 from wordgate.gateway.rules import Config, Stage
 from wordgate.gateway.streams import StreamScreen
+from wordgate.gateway.vectors import VectorScreen, is_long_vectors
 from wordgate.gateway.verdict import Verdict
 
 _CHAT = "/v1/chat/completions"
@@ -111,14 +112,13 @@ def _find_checkpoints(
 def _inspect_reply(checkpoint: Checkpoint, body: object, rewrites: bool) -> Verdict | None:
     route = checkpoint.route
     if (route.returns_media or route.vectors) and isinstance(body, (bytes, bytearray, memoryview)):
-        if route.holds_vectors(body):
-            return _about(body, checkpoint.inspect_embeddings(bytes(body)))
         content = bytes(body)
+        if is_long_vectors(checkpoint, content, len(content)):
+            screen = VectorScreen(checkpoint)
+            screen.feed(content, True)
+            return Verdict(screen.rejection, body, screen.findings)
         if route.returns_media and Sniffer(is_media=True).feed(content, True) is Syntax.OTHER:
             text = file_text(content, "") if route.returns_files else None
-            return _about(body, checkpoint.inspect(text, TEXT))
+            verdict = checkpoint.inspect(text, TEXT)
+            return verdict and replace(verdict, body=body)
     return checkpoint.inspect(body, route.reply, rewrites)
-
-
-def _about(body: object, verdict: Verdict | None) -> Verdict | None:
-    return verdict and replace(verdict, body=body)

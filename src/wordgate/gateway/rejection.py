@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from wordgate.gateway.errors import UnknownCharset, Unreadable
 from wordgate.gateway.rules import Rule
 
 
@@ -59,13 +60,15 @@ def upstream_error(form: ErrorForm, status: int, code: str, message: str) -> Rej
     return Rejection(status, "upstream_error", code, message, form)
 
 
-def blocked(form: ErrorForm, rule: Rule, *, unreadable: bool = False) -> Rejection:
+def blocked(form: ErrorForm, rule: Rule, *, unreadable: Unreadable | None = None) -> Rejection:
     subject = "request" if rule.stage == "before_request" else "response"
     message = (
         f"{subject} rejected by {rule.plugin} ({rule.stage}): {subject} blocked by content policy"
     )
-    if unreadable:
+    if unreadable is not None:
         message += ": content is not inspectable text"
+    if isinstance(unreadable, UnknownCharset):
+        message += f": {unreadable}"
     message = rule.message or message
     if rule.stage == "before_request":
         return client_error(form, rule.status or 400, "request_rejected", message)

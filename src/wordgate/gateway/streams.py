@@ -1,21 +1,24 @@
 """The screen of a streamed reply: bytes in, safe bytes out, and no I/O."""
 
-import codecs
 import re
 from functools import partial
 from time import monotonic
 
+from wordgate.gateway._native.body_walk import BodyWalker
 from wordgate.gateway._native.json_values import ValueReader
 from wordgate.gateway._native.shape import Fragment, Reading, Shape
 from wordgate.gateway._native.sse import Event, EventReader, decode
 from wordgate.gateway.checkpoint import Checkpoint
+from wordgate.gateway.embedded import EmbeddedValues
 from wordgate.gateway.errors import NotJson, Unreadable
 from wordgate.gateway.event_writing import write_server_sent, write_text, write_value
 from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.gate import PLAIN_EVENT, Gate, Rewriter
 from wordgate.gateway.parsing import parse_json, parse_literal
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes.unknown import OWN_EVENT
+from wordgate.gateway.routes.common import USER_DATA
+from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
+from wordgate.gateway.text_reading import TextReader
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment(guessed=True), visible=True)
 _EVENT_NAME = Shape(known=frozenset(["message", "error", "ping", "done"]))
@@ -43,6 +46,7 @@ class StreamScreen(Gate[bytes]):
     ) -> None:
         self._rewriter = Rewriter(write_server_sent)
         super().__init__(checkpoint, self._rewriter if rewrites else None)
+        self._checkpoint = checkpoint
         self._limit, self._max_values = checkpoint.limit, checkpoint.max_values
         self._framing = checkpoint.route.framing
         self._charset = charset or "utf-8"
@@ -140,11 +144,9 @@ class StreamScreen(Gate[bytes]):
             self._events = EventReader(self._limit)
             self._read = StreamScreen._read_events
         elif syntax is Syntax.OTHER:
-            self._charset = _known_charset(self._charset)
-            self._decoder = codecs.getincrementaldecoder(self._charset)()
-            self._half_character = b""
+            self._text, self._embedded = TextReader(self._charset), EmbeddedValues(self._limit)
             self._read = StreamScreen._read_text
-            self._rewriter.write = partial(write_text, self._charset)
+            self._rewriter.write = partial(write_text, self._text.charset)
         else:
             self._values = ValueReader(self._limit, syntax is Syntax.JSON_ARRAY)
             self._read = StreamScreen._read_values
@@ -184,18 +186,15 @@ class StreamScreen(Gate[bytes]):
                 self._end_event(raw, len(raw))
 
     def _read_text(self, chunk: bytes, last: bool) -> None:
-        try:
-            text = self._decoder.decode(chunk, last)
-        except UnicodeError:
-            raise Unreadable("the text is not in its declared encoding") from None
-        # A chunk may end inside a character. Those bytes wait for the rest, since the character
-        # may begin a match.
-        arrived = self._half_character + chunk
-        whole = len(arrived) - len(self._decoder.getstate()[0])
-        self._half_character = arrived[whole:]
-        if whole:
-            self._walker.walk(text, _PLAIN_TEXT, arrived)
-            self._end_event(arrived[:whole], whole)
+        values = self._embedded.feed(chunk, last)
+        text, raw = self._text.feed(chunk, last, self._embedded.unsafe_size)
+        self._walker.walk(text, _PLAIN_TEXT, raw)
+        for data in values:
+            self._walk_embedded(data)
+        if values or (raw and not self._embedded.is_after_value):
+            self._end_event(raw or None, len(raw))
+        else:
+            self._keep_place(raw or None, len(raw))
 
     # Walking what an event carries
 
@@ -236,6 +235,20 @@ class StreamScreen(Gate[bytes]):
         if text.startswith("{") and (inner := parse_literal(text)) is not None:
             self._walker.walk(inner, OWN_EVENT)
 
+    def _walk_embedded(self, data: bytes) -> None:
+        """The value has been read as text. What is left is to join its strings to earlier ones."""
+        try:
+            value = parse_json(data, self._max_values)
+        except NotJson:
+            text = data.decode(errors="replace").removesuffix("\r")
+            value = parse_literal(text) or text
+        if self._checkpoint.masks:  # a word that is masked in the text must not block here
+            alone = BodyWalker(self._checkpoint.probes, frozenset(), True)
+            alone.walk(value, USER_DATA)
+            if alone.hits:
+                return
+        self._walker.walk([value], OWN_TOKENS)
+
     def _walk_notes(self, event: Event) -> None:
         for note in event.notes or ():
             if note.startswith("{") and note.endswith("}"):  # some clients read such a line as data
@@ -249,11 +262,3 @@ _EVENTS = Syntax.SERVER_SENT_EVENTS
 
 def _is_comment(event: Event) -> bool:
     return event.raw.startswith(b":") and b"\n{" not in event.raw
-
-
-def _known_charset(charset: str) -> str:
-    try:
-        "a".encode(charset)  # also refuses codecs that are not for text, such as zlib
-    except (LookupError, ValueError):
-        return "utf-8"  # what clients fall back on
-    return charset

@@ -46,15 +46,24 @@ cdef inline Shape pick_variant(dict members, Shape shape):
     return shape
 
 
+cdef inline bint fits(object value, object kind) except -1:
+    if type(kind) is not str:
+        return isinstance(value, kind)
+    return isinstance(value, str) and (<str>value).startswith(<str>kind)
+
+
 cdef bint has_signature(dict members, Shape shape) except -1:
     for field, kind in shape.signature.items():
-        value = members.get(field)
-        if type(kind) is not str:
-            if isinstance(value, kind):
-                return True
-        elif isinstance(value, str) and value.startswith(kind):
+        if fits(members.get(field), kind):
             return True
     return False
+
+
+cdef bint has_proof(dict members, Shape shape) except -1:
+    for field, kind in shape.proof.items():
+        if not fits(members.get(field), kind):
+            return False
+    return True
 
 
 cpdef object as_json(object value):
@@ -118,6 +127,8 @@ cdef class BodyWalker:
             if shape.numbers == Numbers.REFUSE and self.is_token_id(value, shape):
                 raise Unreadable(f"{self.location()} is a token id")
             return self.screen(str(value), Reading.PROSE) if shape.numbers == Numbers.SCREEN else 0
+        if isinstance(value, Unreadable):
+            raise value
         plain = as_json(value)
         if plain is value:
             raise ForeignObject(
@@ -132,6 +143,8 @@ cdef class BodyWalker:
         return isinstance(number, int) and self.depth and self.trail[self.depth - 1].key == NULL
 
     cdef int visit_string(self, str text, Shape shape) except -1:
+        if shape.reading == Reading.SKIP and not (self.is_foreign or may_be_data_uri(text)):
+            return 0
         if self.is_exempt(text, shape):
             return 0
         if shape.visible and self.visible is not None:
@@ -139,7 +152,12 @@ cdef class BodyWalker:
             if self.masks:
                 self.visible_slots = self.visible_slots or []
                 self.visible_slots.append(self.new_slot(text, shape, None))
-        if shape.reading == Reading.SKIP and self.is_foreign:
+        if self.is_foreign and shape.reading == Reading.FILE:
+            self.screen_file(text, True)
+        if (
+            self.is_foreign and shape.reading in (Reading.SKIP, Reading.FILE)
+            or shape.takes_media and may_be_data_uri(text)
+        ):
             return self.screen_string(text, shape, Reading.TEXT)
         return self.screen_string(text, shape, shape.reading)
 
@@ -153,6 +171,8 @@ cdef class BodyWalker:
             self.is_foreign = True
         elif self.scope is not None and shape.narrow is not None:
             members = shape.narrow(members, self.scope)
+        if shape.proof is not None and not has_proof(members, shape):
+            self.is_foreign = True
         outer_original = self.original
         if shape.original is not None:
             original = members.get(shape.original)
@@ -160,7 +180,9 @@ cdef class BodyWalker:
                 self.original = {token for token in original if isinstance(token, str)}
             else:
                 self.original = (original,)
-        if shape.is_choice:
+        if shape.inner is not None:
+            self.visit_object(members, shape.inner, omit)
+        elif shape.is_choice:
             self.visit_choice(members, shape, omit)
         else:
             self.visit_members(members, shape, omit)
@@ -215,10 +237,10 @@ cdef class BodyWalker:
         return 0
 
     cdef int visit_parts(self, list parts, Shape shape) except -1:
-        """Screen the texts of each kind joined and, if `judges_parts`, also one by one."""
+        """Screen the texts joined, by kind and all together, and if `judges_parts` one by one."""
         cdef Join join = shape.joins
         cdef dict texts_by_kind = {}, slots_by_kind = {} if self.masks else None
-        cdef list texts
+        cdef list texts, all_texts = [], all_slots = []
         cdef bint judges_parts = self.judges_parts or join.bare_kind is None
         cdef Step* step = &self.trail[self.descend()]
         for part in parts:
@@ -233,9 +255,11 @@ cdef class BodyWalker:
             if isinstance(text, str):
                 kind = kind if kind is True or isinstance(kind, str) else None
                 texts_by_kind.setdefault(kind, []).append(text)
+                all_texts.append(text)
                 if self.masks:
                     slot = self.new_slot(text, shape, join.field if type(part) is dict else None)
                     slots_by_kind.setdefault(kind, []).append(slot)
+                    all_slots.append(slot)
                     self.note_part(slot, step.position, shape)
             if judges_parts or not isinstance(text, str):
                 self.visit(part, shape)
@@ -256,6 +280,10 @@ cdef class BodyWalker:
                 self.subject_slots = slots_by_kind[kind] if self.masks else None
                 self.screen(joined, shape.reading)
                 self.subject_slots = None
+        if join.mixes and len(texts_by_kind) > 1:
+            self.subject_slots = all_slots if self.masks else None
+            self.screen("".join(all_texts), shape.reading)
+            self.subject_slots = None
         return 0
 
     cdef int note_part(self, Slot slot, Py_ssize_t position, Shape shape) except -1:
@@ -323,6 +351,8 @@ cdef class BodyWalker:
         self.count_work(WORK_FOR_A_VALUE)
         if (text := attached_text(value, is_file)) is None:
             return 0
+        if isinstance(text, Unreadable):
+            raise text
         if self.file_depth == MAX_FILE_DEPTH:
             raise Unreadable(f"files are nested more than {MAX_FILE_DEPTH} deep")
         self.file_depth += 1

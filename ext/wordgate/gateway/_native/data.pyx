@@ -5,6 +5,7 @@ import re
 from binascii import a2b_base64
 from urllib.parse import unquote_to_bytes
 
+from wordgate.gateway.errors import UnknownCharset
 from wordgate.gateway.pacing import pause
 
 from cpython.unicode cimport PyUnicode_FindChar
@@ -25,6 +26,9 @@ cdef object match_uri_header = re.compile(
 cdef object find_control_byte = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]").search
 cdef object find_charset = re.compile(r"""charset=["']?([\w-]+)""").search
 cdef object find_text_label = re.compile(r"^text/|[/+-](json|jsonl|ndjson|yaml)\b").search
+# A part of an upload may begin and end inside a character.
+cdef object match_utf_8_start = re.compile(rb"\xef\xbb\xbf|[\x80-\xbf]{0,3}").match
+cdef tuple MEDIA = ("audio/", "image/", "video/")
 cdef bytes FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 cdef bytes NO_DIGITS = b"=\r\n "
 
@@ -37,14 +41,30 @@ for code in range(128):
 
 
 def file_text(bytes content not None, str label not None):
-    """The text of a file, or None for media. A file that reads as text is text under any label."""
-    cdef str charset = charset_of(content, label.lower())
-    return None if charset is None else content.decode(charset, "replace")
+    """The text of a file, or None for media. A file that reads as text is text under any label.
+
+    For text that does not decode it returns the error, which a walker raises where it meets it.
+    """
+    label = label.lower()
+    cdef str charset = charset_of(content, label)
+    if charset is None:
+        return None
+    # A few bytes of media may lack a control byte by chance.
+    if label.startswith(MEDIA) or not (label or b" " in content or b"\n" in content):
+        return content.decode(charset, "replace")
+    try:
+        if charset != "utf-8-sig":
+            return content.decode(charset)
+        if content.count(b"\0", 0, SAMPLE_SIZE) <= min(len(content), SAMPLE_SIZE) // 16:  # UTF-16
+            return codecs.utf_8_decode(content[match_utf_8_start(content).end():])[0]
+    except UnicodeError:
+        pass
+    return UnknownCharset("a text file is neither UTF-8 nor in a charset that it declares")
 
 
 cdef str charset_of(bytes head, str label):
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        if not label.startswith(("audio/", "image/", "video/")):
+        if not label.startswith(MEDIA):
             return "utf-32" if head.startswith(codecs.BOM_UTF32_LE) else "utf-16"
     if head.startswith(b"%PDF-"):
         return None
@@ -82,8 +102,8 @@ cdef bint is_data(str text) except -1:
     return header[2] is not None and is_base64(text, header.end())
 
 
-cdef str attached_text(str value, bint is_file):
-    """The text file in a data URI or, if `is_file`, in a bare value. None if there is none."""
+cdef object attached_text(str value, bint is_file):
+    """The `file_text` of a data URI or, if `is_file`, of a bare value. None if it is no file."""
     header = uri_header(value)
     if header is None:
         if not is_file:
@@ -109,7 +129,7 @@ cdef bytes unquoted(bytes payload):
     return b"".join(pieces)
 
 
-cdef str base64_text(str value, Py_ssize_t start, str label):
+cdef object base64_text(str value, Py_ssize_t start, str label):
     """Only a sample of an image is decoded."""
     if charset_of(from_base64(value[start:start + SAMPLE_SIZE]), label) is None:
         return None

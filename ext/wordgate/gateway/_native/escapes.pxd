@@ -25,7 +25,11 @@ cdef class Unescaper:
     cdef unsigned int escape[10]
     cdef int escape_length
     cdef bint is_paired  # the escape began with an even number of backslashes
-    cdef unsigned int high_surrogate
+    cdef unsigned int high_surrogate  # or the first byte of a UTF-8 sequence, while more are due
+    cdef bint has_bytes  # a repr of bytes has opened
+    cdef unsigned int previous  # the last character as written, backslashes aside
+    cdef unsigned int sequence  # the bits so far of a character in UTF-8
+    cdef int bytes_due
     cdef Py_ssize_t position, escape_start, surrogate_start  # in the whole text as written
     cdef unsigned int* out
     cdef Py_ssize_t* origins  # NULL, or for each character of `out` the position of its spelling
@@ -38,6 +42,7 @@ cdef class Unescaper:
     cdef void read(self, unsigned int character) noexcept nogil
     cdef bint opens_string(self, unsigned int character) noexcept nogil
     cdef bint continue_escape(self, unsigned int character) noexcept nogil
+    cdef bint end_byte(self, unsigned int byte) noexcept nogil
     cdef bint end_escape(self, unsigned int code_point) noexcept nogil
     cdef void write(self, unsigned int code_point, Py_ssize_t origin) noexcept nogil
     cdef void put(self, unsigned int code_point, Py_ssize_t origin) noexcept nogil

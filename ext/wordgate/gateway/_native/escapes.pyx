@@ -67,7 +67,7 @@ cdef class Unescaper:
             PyMem_Free(self.out)
 
     cdef void read_all(self, int kind, const void* data, Py_ssize_t size) noexcept nogil:
-        cdef unsigned int character
+        cdef unsigned int character, previous = self.previous
         cdef bint is_copying = False  # an ordinary character would change no state
         cdef Py_ssize_t index, first = self.position
         for index in range(size):
@@ -76,12 +76,16 @@ cdef class Unescaper:
                 DOUBLE_QUOTE, SINGLE_QUOTE, BACKSLASH, c"\n"
             ):
                 self.put(character, first + index)
+                previous = character
                 continue
+            if character != BACKSLASH:
+                self.has_bytes |= previous == c"b" and character in (DOUBLE_QUOTE, SINGLE_QUOTE)
+                previous = character
             self.position = first + index
             if not (self.escape_length and self.continue_escape(character)):
                 self.read(character)
             is_copying = not self.is_mid_character() and self.quote
-        self.position = first + size
+        self.position, self.previous = first + size, previous
 
     cdef bint is_mid_character(self) noexcept nogil:
         return self.escape_length or self.high_surrogate
@@ -146,6 +150,8 @@ cdef class Unescaper:
                 return True
             for i in range(2, self.escape_length + 1):
                 code_point = code_point * 16 + hex_value(self.escape[i])
+            if self.has_bytes and self.escape[1] == c"x" and code_point >= 0x80:
+                return self.end_byte(code_point)
             if code_point <= LAST_CODE_POINT:
                 return self.end_escape(code_point)
         self.write(BACKSLASH, self.escape_start)
@@ -155,6 +161,25 @@ cdef class Unescaper:
         self.malformed = True
         return False
 
+    cdef bint end_byte(self, unsigned int byte) noexcept nogil:
+        """Decode UTF-8. A first byte that the others do not follow is read as Latin-1."""
+        if self.bytes_due and byte < 0xC0:
+            self.sequence = self.sequence << 6 | byte & 0x3F
+            self.bytes_due -= 1
+            if not self.bytes_due:
+                self.high_surrogate = 0
+                self.put(min(self.sequence, <unsigned int>LAST_CODE_POINT), self.surrogate_start)
+        elif 0xC2 <= byte <= 0xF4:
+            if self.high_surrogate:
+                self.put(self.high_surrogate, self.surrogate_start)
+            self.high_surrogate, self.surrogate_start = byte, self.escape_start
+            self.bytes_due = 1 + (byte >= 0xE0) + (byte >= 0xF0)
+            self.sequence = byte & 0x3F >> self.bytes_due
+        else:
+            self.write(byte, self.escape_start)
+        self.escape_length = 0
+        return True
+
     cdef bint end_escape(self, unsigned int code_point) noexcept nogil:
         self.escape_length = self.nested and code_point == BACKSLASH
         if not self.escape_length:
@@ -163,12 +188,12 @@ cdef class Unescaper:
 
     cdef void write(self, unsigned int code_point, Py_ssize_t origin) noexcept nogil:
         if self.high_surrogate:
-            if 0xDC00 <= code_point <= 0xDFFF:
+            if 0xDC00 <= code_point <= 0xDFFF and not self.bytes_due:
                 code_point += 0x10000 + ((self.high_surrogate - 0xD800) << 10) - 0xDC00
                 origin = self.surrogate_start
             else:
                 self.put(self.high_surrogate, self.surrogate_start)
-            self.high_surrogate = 0
+            self.high_surrogate = self.bytes_due = 0
         if 0xD800 <= code_point <= 0xDBFF:
             self.high_surrogate, self.surrogate_start = code_point, origin
             return

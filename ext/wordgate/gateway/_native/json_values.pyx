@@ -3,12 +3,10 @@
 from wordgate.gateway.errors import Unreadable
 
 cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 
 cdef enum:
     NUMBERS_A_VALUE = 10  # a number in an array is that much quicker to parse than a member
     LONGEST_NUMBER = 64  # the time for a longer one grows with the square of its length
-    SHORTEST_VECTOR = 256  # in bytes
 
 
 def count_values(bytes document not None):
@@ -38,30 +36,6 @@ def count_values(bytes document not None):
     return count + numbers // NUMBERS_A_VALUE
 
 
-def without_vectors(bytes document not None):
-    """The document with each long array of numbers emptied."""
-    cdef const char* data = document
-    cdef Py_ssize_t size = len(document), position = 0, length = 0, end
-    cdef bytes shorter = PyBytes_FromStringAndSize(NULL, size)
-    cdef char* out = PyBytes_AS_STRING(shorter)
-    cdef bint in_string = False, after_backslash = False
-    cdef char byte
-    with nogil:
-        while position < size:
-            byte = out[length] = data[position]
-            length += 1
-            position += 1
-            in_string ^= byte == b'"' and not after_backslash
-            after_backslash = in_string and byte == b"\\" and not after_backslash
-            if byte == b"[" and not in_string:
-                end = position
-                while end < size and (b"+" <= data[end] <= b"9" or data[end] in b"eE \t\r\n"):
-                    end += 1
-                if end - position >= SHORTEST_VECTOR and end < size and data[end] == b"]":
-                    position = end
-    return out[:length]
-
-
 cdef enum:
     NOT_ENDED = -1
 
@@ -81,9 +55,9 @@ cdef class ValueFinder:
     def __init__(self, bint is_array=False):
         self.is_array = is_array
 
-    def find_end(self, bytes chunk not None):
+    def find_end(self, bytes chunk not None, size_t start=0):
         """Where in `chunk` the current or next value ends, or None."""
-        cdef Py_ssize_t end = self.scan(chunk, 0, len(chunk))
+        cdef Py_ssize_t end = self.scan(chunk, min(start, <size_t>len(chunk)), len(chunk))
         return None if end == NOT_ENDED else end
 
     cdef Py_ssize_t scan(self, const char* data, Py_ssize_t position, Py_ssize_t size) noexcept:

@@ -46,6 +46,7 @@ cdef class Join:
     cdef str field
     cdef str tag
     cdef str bare_kind
+    cdef bint mixes
     cdef frozenset visible_kinds
 
 
@@ -73,6 +74,9 @@ cdef class Shape:
     cdef dict variants
     cdef dict signature
     cdef Shape otherwise
+    cdef dict proof
+    cdef Shape inner
+    cdef bint takes_media
     cdef Join joins
     cdef bint is_choice
     cdef bint visible

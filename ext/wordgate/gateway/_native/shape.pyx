@@ -16,6 +16,7 @@ cdef class Join:
     bare_kind      the kind of an element that is a string and not an object. With None the array
                    is of no known protocol: strings stay apart, and each text is judged alone too.
     visible_kinds  the kinds whose text the user sees, if the array is `visible`
+    mixes          the texts of all kinds are also joined together
     """
 
     def __init__(
@@ -25,11 +26,13 @@ cdef class Join:
         str tag not None,
         str bare_kind,
         frozenset visible_kinds not None,
+        bint mixes=True,
     ):
         self.field = field
         self.tag = tag
         self.bare_kind = bare_kind
         self.visible_kinds = visible_kinds
+        self.mixes = mixes
 
 
 cdef class Fragment:
@@ -82,6 +85,7 @@ cdef class Shape:
         reading, numbers  how it is screened
         known             strings that are protocol words here, where others are not
         visible           it is text that the user sees, which the tone validator judges
+        takes_media       a data URI here is a file, though any other string is prose
         copies            skip it if it equals the enclosing `original`
         is_unchosen       it is a token that the model did not choose, or an object whose keys are.
                           One that matches is left out.
@@ -94,6 +98,8 @@ cdef class Shape:
         signature         fields, each with its type or the start of its text. An object that has
                           none is not of this protocol: it has the shape `otherwise`, or else
                           nothing in it is skipped.
+        proof             as a signature, but nothing is skipped in an object that lacks any field
+        inner             the shape that it has, once its proof is checked
         narrow            given a request and a probe's scope, returns a copy that has None for
                           all that is outside the scope
         is_choice         it is one of a reply's alternative answers; its visible texts are joined
@@ -122,6 +128,9 @@ cdef class Shape:
         dict variants=None,
         dict signature=None,
         Shape otherwise=None,
+        dict proof=None,
+        Shape inner=None,
+        bint takes_media=False,
         Join joins=None,
         bint is_choice=False,
         bint visible=False,
@@ -150,6 +159,9 @@ cdef class Shape:
         self.variants = variants
         self.signature = signature
         self.otherwise = otherwise
+        self.proof = proof
+        self.inner = inner
+        self.takes_media = takes_media
         self.joins = joins
         self.is_choice = is_choice
         self.visible = visible

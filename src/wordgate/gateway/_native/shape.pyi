@@ -42,7 +42,13 @@ class Order(IntEnum):
 @disjoint_base
 class Join:
     def __init__(
-        self, field: str, *, tag: str, bare_kind: str | None, visible_kinds: frozenset[str | None]
+        self,
+        field: str,
+        *,
+        tag: str,
+        bare_kind: str | None,
+        visible_kinds: frozenset[str | None],
+        mixes: bool = True,
     ) -> None: ...
 
 @disjoint_base
@@ -80,6 +86,9 @@ class Shape:
         variants: dict[str, Shape] | dict[bool, Shape] | None = None,
         signature: Mapping[str, str | type | tuple[type, ...]] | None = None,
         otherwise: Shape | None = None,
+        proof: Mapping[str, str | type | tuple[type, ...]] | None = None,
+        inner: Shape | None = None,
+        takes_media: bool = False,
         joins: Join | None = None,
         is_choice: bool = False,
         visible: bool = False,

@@ -6,6 +6,7 @@ event, and as much again for the events that it holds back.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from time import monotonic
 from typing import Any, NamedTuple
@@ -17,12 +18,13 @@ from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable
 from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.http.headers import Headers, RawHeaders
+from wordgate.gateway.http.inflating import ENCODINGS, Inflater
 from wordgate.gateway.http.sniffing import SAMPLE_BYTES
 from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.rewriting import dump_json
-from wordgate.gateway.routes import ERROR_REPLY
 from wordgate.gateway.streams import StreamScreen
+from wordgate.gateway.vectors import VectorScreen, is_long_vectors
 
 _JSON_LINES = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json", "json-seq")
 _MEDIA = ("audio/", "image/", "video/")
@@ -64,6 +66,9 @@ class ReplyScreen:
         self._headers = Headers([])
         self._buffer = bytearray()
         self._safe = b""
+        self._inflater: Inflater | None = None
+        self._compressed_headers: RawHeaders = []
+        self._compressed = bytearray()  # what has arrived, in case the reply proves to be no stream
         self._sniffer: Sniffer
         self._sniff_deadline: float | None = None
         self._screen: StreamScreen | None = None
@@ -75,7 +80,10 @@ class ReplyScreen:
         self._read_head()
 
     def feed(self, chunk: bytes, last: bool) -> bytes:
-        self._on_body(chunk, last)
+        if self._inflater is None:
+            self._on_body(chunk, last)
+        else:
+            self._inflate(self._inflater, chunk, last)
         safe, self._safe = self._safe, b""
         return safe
 
@@ -91,7 +99,7 @@ class ReplyScreen:
             self._emit_stream(self._screen, self._screen.wake(), False)
         elif self._sniff_deadline is not None:
             self._sniff_deadline = None
-            syntax = self._sniffer.after_silence(is_text=self._is_text or self._streams_only)
+            syntax = self._sniffer.after_silence(is_text=self._is_text)
             if syntax is not None:
                 self._follow_syntax(syntax, False)
         safe, self._safe = self._safe, b""
@@ -105,36 +113,49 @@ class ReplyScreen:
         is_events = media_type == "text/event-stream"
         is_attachment = "attachment" in headers.get(b"content-disposition")
         is_download = is_sized or is_attachment or media_type == "text/csv"
-        is_no_stream = is_download or headers.is_compressed or self._is_error
-        if self._streams_only and is_no_stream and not is_events:
+        is_lines = media_type.endswith(_JSON_LINES)
+        if self._streams_only and (is_download or self._is_error) and not is_events:
             self._pass_all()
+        elif self._streams_only and headers.tokens(b"content-encoding") in ENCODINGS:
+            self._inflater, self._compressed_headers = Inflater(self._checkpoint.limit), headers.raw
+            self._headers = Headers(headers.without(b"content-encoding", b"content-length"))
+            self._read_head()
         elif self._is_error:
             self._on_body = self._collect
         elif headers.is_compressed:
-            self._read_nothing()
-        elif is_events or media_type.endswith(_JSON_LINES):
+            if not self._streams_only:
+                self._read_nothing()
+            elif is_events or is_lines or media_type == "text/plain":
+                self._on_body = self._refuse
+            else:
+                self._pass_all()
+        elif is_events or is_lines:
             expected = Syntax.SERVER_SENT_EVENTS if is_events else Syntax.JSON_LINES
             self._open(StreamScreen(self._checkpoint, expected, rewrites=self._is_whole))
             self.head = self._head_of_stream()
         else:
             is_list = is_sized and route.framing.syntax is not Syntax.JSON_ARRAY
             is_media = media_type.startswith(_MEDIA) or (route.returns_media and not self._is_text)
-            self._sniffer = Sniffer(is_sized=is_list or self._streams_only, is_media=is_media)
+            self._sniffer = Sniffer(is_sized=is_list, is_media=is_media)
 
     def _sniff(self, chunk: bytes, last: bool) -> None:
         """The SDKs read a reply as JSON or as events whatever its label, so we must too."""
+        if self._streams_only and last and not self._sniffer.head:
+            self._sniffer.is_sized = True
         syntax, head = self._sniffer.feed(chunk, last), self._sniffer.head
         is_long = self._streams_only and len(head) > SAMPLE_BYTES
         # A model may write JSON as plain text for a long time, with no silence.
         since_first = self._sniff_deadline if self._is_text else None
         self._sniff_deadline = None
-        if (last and not head) or self._is_past_reading(head, 0):
+        if last and not head:
             self._pass_all()
-            self._pass(bytes(head), last)
+            self._pass(b"", last)
         elif syntax is not None or is_long:
             self._follow_syntax(syntax or Syntax.OTHER, last)
         elif len(head) > self._checkpoint.limit:
-            self._reject(self._checkpoint.refuse_oversize())
+            self._on_body = self._collect
+            self._collect(bytes(head), last)
+            head.clear()
         elif head and self._headers.length is None:
             self._sniff_deadline = since_first or monotonic() + SILENT_SECONDS
 
@@ -142,12 +163,15 @@ class ReplyScreen:
         head, length = bytes(self._sniffer.head), self._headers.length
         self._sniffer.head.clear()
         is_short_text = self._is_text and length is not None and length <= self._checkpoint.limit
-        if syntax in _STREAMS:
+        if syntax is Syntax.JSON_LINES and self._headers.media_type == "text/csv":
+            self._open_as(Syntax.OTHER, self._headers.charset)  # one column, in quotes
+        elif syntax in _STREAMS:
             charset = self._headers.charset if self._is_text else None
             self._open_as(syntax, charset)
             if syntax is Syntax.SERVER_SENT_EVENTS:
                 self.head = self._head_of_stream()
         elif self._streams_only and self._headers.media_type != "text/plain":
+            head = head if self._inflater is None else bytes(self._compressed)
             self._pass_all()
         elif self._headers.is_json or is_short_text or syntax is Syntax.JSON_DOCUMENT:
             self._on_body = self._collect
@@ -184,7 +208,8 @@ class ReplyScreen:
     def _pass_all(self) -> None:
         self.passes = True
         self._on_body = self._pass
-        self.head = Head(self._status, self._headers.raw)
+        self._inflater = None
+        self.head = Head(self._status, self._compressed_headers or self._headers.raw)
 
     def _read_nothing(self) -> None:
         if self._may_pass_unread:
@@ -227,6 +252,20 @@ class ReplyScreen:
 
     # The ways to read it
 
+    def _inflate(self, inflater: Inflater, chunk: bytes, last: bool) -> None:
+        """A stream is sent on uncompressed, since its events are held back one by one."""
+        if self._on_body == self._sniff:
+            self._compressed += chunk
+        try:
+            if len(self._compressed) > self._checkpoint.limit:
+                raise Unreadable("a compressed piece exceeds max_response_bytes")
+            plain = inflater.feed(chunk)
+        except Unreadable as error:
+            self._inflater = None
+            self._break_off(self._checkpoint.refuse(error))
+        else:
+            self._on_body(plain, last)
+
     def _pass(self, chunk: bytes, last: bool) -> None:
         self._emit_body(chunk, last)
 
@@ -264,28 +303,33 @@ class ReplyScreen:
             self._buffer += chunk
             if last:
                 self._judge_whole(self._take_buffer())
-        elif self._is_past_reading(self._buffer, len(chunk)):
-            self._pass_all()
-            self._pass(self._take_buffer() + chunk, last)
         else:
-            self._reject(self._checkpoint.refuse_oversize())
+            self._buffer += chunk
+            if not self._open_vectors(self._take_buffer(), last):
+                self._reject(self._checkpoint.refuse_oversize())
 
-    def _is_past_reading(self, head: bytearray, more: int) -> bool:
+    def _open_vectors(self, head: bytes, last: bool) -> bool:
         """Embeddings are the one kind of JSON that may outgrow the limit."""
-        size = max(len(head) + more, self._headers.length or 0)
-        return size > self._checkpoint.limit and self._checkpoint.route.holds_vectors(head)
+        if self._is_error or not is_long_vectors(self._checkpoint, head, len(head)):
+            return False
+        self._on_body = partial(self._stream_vectors, VectorScreen(self._checkpoint))
+        self._on_body(head, last)
+        return True
+
+    def _stream_vectors(self, screen: VectorScreen, chunk: bytes, last: bool) -> None:
+        safe = screen.feed(chunk, last)
+        if screen.rejection is None:
+            self._emit_body(safe, last)
+        else:
+            self._break_off(screen.rejection)
 
     def _judge_whole(self, body: bytes) -> None:
         if self._headers.is_compressed:
             self._refuse(body, True)
         elif self._is_error:
             self._judge_error(body)
-        elif self._checkpoint.route.holds_vectors(body):
-            verdict = self._checkpoint.inspect_embeddings(body)
-            if verdict is None or verdict.rejection is None:
-                self._emit_body(body, True)
-            else:
-                self._reject(verdict.rejection)
+        elif self._open_vectors(body, True):
+            return
         elif self._may_be_json and (value := self._parse(body)) is not _NOT_JSON:
             self._judge_value(value, self._checkpoint.route.reply, body, dump_json)
         else:
@@ -293,13 +337,14 @@ class ReplyScreen:
             self._on_body(body, True)
 
     def _judge_error(self, body: bytes) -> None:
+        shape = self._checkpoint.route.error_reply
         if (value := self._parse(body)) is not _NOT_JSON:
-            self._judge_value(value, ERROR_REPLY, body, dump_json)
+            self._judge_value(value, shape, body, dump_json)
         elif (syntax := Sniffer(is_sized=True).feed(body, True)) in _STREAMS:
             self._open_as(syntax, None)
             self._on_body(body, True)
         else:
-            self._judge_value(body.decode(errors="replace"), ERROR_REPLY, body, str.encode)
+            self._judge_value(body.decode(errors="replace"), shape, body, str.encode)
 
     def _judge_value(
         self, value: object, shape: Shape, body: bytes, write: Callable[[Any], bytes]
@@ -329,6 +374,13 @@ class ReplyScreen:
         if self.head is None and (body or last):
             self.head = Head(self._status, self._headers.raw)
         self._safe, self.complete = body, last
+
+    def _break_off(self, rejection: Rejection | None) -> None:
+        """For a body that has no place for an error once it has begun."""
+        if self.head is None or rejection is None:
+            self._reject(rejection)
+        else:
+            self.stopped = True
 
     def _reject(self, rejection: Rejection | None) -> None:
         self._buffer = bytearray()

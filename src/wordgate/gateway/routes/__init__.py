@@ -10,8 +10,8 @@ from dataclasses import replace
 from wordgate.gateway._native.shape import Reading, Shape
 from wordgate.gateway.framing import Syntax
 from wordgate.gateway.routes import anthropic, common, gemini, ollama, openai, relayed, responses
-from wordgate.gateway.routes.route import Framing, Route
-from wordgate.gateway.routes.unknown import UNKNOWN_BODY
+from wordgate.gateway.routes.route import ERROR_REPLY, Framing, Route
+from wordgate.gateway.routes.unknown import PART_LISTS, PARTS, UNKNOWN_BODY
 
 __all__ = ["ERROR_REPLY", "FORM_FILES", "UNKNOWN", "Route", "find_route"]
 
@@ -27,11 +27,14 @@ def _events_ending(pattern: bytes) -> Framing:
 _CHUNKS = _events_ending(rb'data: ?\[DONE\]|"finish_reason": ?"\w|"error": ?[{"]')
 _RESPONSE_EVENTS = _events_ending(rb'"type": ?"(response\.(completed|incomplete|failed)|error)"')
 _MESSAGE_EVENTS = _events_ending(rb'"type": ?"(message_stop|error)"')
-_VECTORS = re.compile(rb'"object":\s*"(list|embedding)"|"(embeddings?|values)":\s*\[[\s\[]*-?\d')
+_VECTORS = re.compile(
+    rb'"object":\s*"(list|embedding)"|"embeddings?":|(^|"(values|predictions)":)\s*\[[\s\[]*-?\d'
+)
 
-ERROR_REPLY = common.obj("type request_id", error=common.ERROR)
-UNKNOWN = Route(UNKNOWN_BODY, relayed.REPLY, relayed.EVENT, _ANY_EVENTS, is_api=False)
-_API = replace(UNKNOWN, is_api=True)
+UNKNOWN = Route(
+    UNKNOWN_BODY, relayed.REPLY, relayed.EVENT, _ANY_EVENTS, error_reply=UNKNOWN_BODY, is_api=False
+)
+_API = replace(UNKNOWN, error_reply=ERROR_REPLY, is_api=True)
 
 _CHAT = Route(openai.CHAT_REQUEST, openai.CHAT_REPLY, openai.CHUNK, _CHUNKS)
 _COMPLETIONS = Route(openai.COMPLETION_REQUEST, openai.COMPLETION_REPLY, openai.CHUNK, _CHUNKS)
@@ -52,10 +55,17 @@ _OLLAMA = Route(
     is_api=False,
 )
 
+# A line that is no request of a batch is an example for fine-tuning, or the user's own record.
+_RECORD = Shape(user_keys=True, recursive=True)
+_RECORD.fields.update(
+    common.each(PART_LISTS, Shape(user_keys=True, rest=_RECORD, joins=PARTS))
+    | {"role": UNKNOWN_BODY.fields["role"]}
+)
 _BATCH_LINE = Shape(
     Reading.JSON_PROSE,
+    fields=_RECORD.fields,
     user_keys=True,
-    rest=common.USER_DATA,
+    rest=_RECORD,
     tags=("url",),
     variants={
         version + path: common.obj("custom_id method url", body=route.request)
@@ -82,14 +92,23 @@ _DOWNLOAD = Shape(
 )
 
 # llama.cpp, vLLM, SGLang and TEI, beside their copies of OpenAI's routes.
-_NATIVE_PROMPTS = "prompt input inputs content input_prefix input_suffix text_1 text_2"
+_NATIVE_FIELDS = UNKNOWN_BODY.fields | common.TOKEN_PROMPTS | {"prompt": common.TEXT_OR_TOKENS}
 _NATIVE_REQUEST = Shape(
-    fields=UNKNOWN_BODY.fields
-    | common.TOKEN_PROMPTS
-    | common.each(_NATIVE_PROMPTS, common.TEXT_OR_TOKENS),
+    fields=_NATIVE_FIELDS
+    | common.each("input_prefix input_suffix text_1 text_2", common.TEXT_OR_TOKENS)
+    | common.each("input inputs content", common.MEDIA_TEXT_OR_TOKENS),
     rest=UNKNOWN_BODY,
 )
 _NATIVE = replace(UNKNOWN, request=_NATIVE_REQUEST)
+# An application's own model takes numbers and images as its input, and needs no `model` named.
+_NATIVE_OR_OWN = replace(
+    UNKNOWN,
+    request=Shape(
+        signature={"model": str, "text_1": list, "text_2": list},
+        inner=_NATIVE_REQUEST,
+        otherwise=Shape(fields=_NATIVE_FIELDS, rest=UNKNOWN_BODY),
+    ),
+)
 
 _VERSION = r"/(v1|openai)"
 _BY_PATH_END = {
@@ -128,12 +147,39 @@ _BY_PATH_END = {
     r":(embedContent|batchEmbedContents)": replace(_GEMINI, vectors=_VECTORS),
     r":batchGenerateContent": replace(_GEMINI, request=gemini.BATCH_REQUEST),
     r"/api/(chat|generate)": _OLLAMA,
-    r"/(embed|embedding|pooling|invocations)": replace(_NATIVE, vectors=_VECTORS),
-    r"/(completion|infill|generate|classify|score)": _NATIVE,
+    r"/(embed|embedding|pooling)": replace(_NATIVE, vectors=_VECTORS),
+    r"/(completion|infill)": _NATIVE,
+    r"/invocations": replace(_NATIVE_OR_OWN, vectors=_VECTORS),
+    r"/(generate|classify|score)": _NATIVE_OR_OWN,
     r"/upload/v1\w*/files|/api/blobs/[^/]*": replace(UNKNOWN, takes_files=True),
 }
 _ROUTES = [(re.compile(rf"({end})\Z", re.IGNORECASE), route) for end, route in _BY_PATH_END.items()]
 
+# An application's path may end in one of these words by chance, as /survey/responses does.
+_PLAIN_WORDS = ("/completions", "/embeddings", "/responses", "/conversations", "/images", "/audio")
+_PROVIDERS_PREFIX = re.compile(r"(^|/v\d\w*|/(openai|deployments|engines)(/.*)?)\Z")
+
 
 def find_route(normalised_path: str) -> Route:
-    return next((route for end, route in _ROUTES if end.search(normalised_path)), UNKNOWN)
+    path = normalised_path.lower()
+    for pattern, route in _ROUTES:
+        if (end := pattern.search(path)) is None:
+            continue
+        if end[0].startswith(_PLAIN_WORDS) and not _PROVIDERS_PREFIX.search(path[: end.start()]):
+            return _as_look_alike(route)
+        # Under another prefix, such as /api/v1, an `output` or a `content` shows too little.
+        if route in (_RESPONSES, _MESSAGES) and not path.startswith(("/v1/res", "/v1/mes")):
+            return replace(route, reply=relayed.reply_or(route.reply))
+        return route
+    return UNKNOWN
+
+
+def _as_look_alike(route: Route) -> Route:
+    return replace(
+        route,
+        request=common.skipping_nothing(route.request),
+        reply=relayed.reply_or(route.reply),
+        event=relayed.EVENT,
+        framing=replace(route.framing, allows_plain_data=True),
+        error_reply=UNKNOWN.error_reply,
+    )

@@ -15,7 +15,9 @@ _VISIBLE_TYPES = frozenset([None, "text", "output_text"])
 TEXT_PARTS = Join("text", tag="type", bare_kind="text", visible_kinds=_VISIBLE_TYPES)
 TOKENS = Join("token", tag="type", bare_kind="text", visible_kinds=frozenset())
 
-WORD = Shape(Reading.SKIP)
+ROLES = frozenset({"assistant", "developer", "model", "system", "tool", "user"})
+
+WORD = Shape(Reading.SKIP, known=ROLES)
 """A protocol word or opaque string. An object in its place is still screened."""
 OPAQUE = Shape(Reading.SKIP, recursive=True)
 TEXT = Shape()
@@ -23,6 +25,8 @@ PROSE = Shape(Reading.PROSE)
 JSON = Shape(Reading.JSON)
 FILE = Shape(Reading.FILE)
 TEXT_OR_TOKENS = Shape(Reading.PROSE, numbers=Numbers.REFUSE)
+MEDIA_TEXT_OR_TOKENS = Shape(Reading.PROSE, numbers=Numbers.REFUSE, takes_media=True)
+"""The input of a model that may embed or classify an image."""
 NO_TEXT = Shape(Reading.UNREADABLE, numbers=Numbers.REFUSE, recursive=True)
 """A prompt as token ids or embeddings."""
 USER_DATA = Shape(user_keys=True, recursive=True)
@@ -49,6 +53,11 @@ def signed(
 ) -> Shape:
     """A whole body. One that has no field of the `signature` is an application's own."""
     return Shape(fields=skip(skipped) | fields, signature=signature, narrow=narrow)
+
+
+def skipping_nothing(shape: Shape) -> Shape:
+    """For what may be an application's own, however much it looks like the protocol's."""
+    return Shape(proof={"": ()}, inner=shape)  # no value is of no type
 
 
 def word_or_obj(skipped: str = "", /, **fields: Shape) -> Shape:
@@ -117,6 +126,7 @@ SCHEMA = _json_schema()
 # Where vLLM, SGLang and llama.cpp take a prompt that is no text.
 TOKEN_PROMPTS = each("input_ids prompt_token_ids token_ids prompt_embeds input_embeds", NO_TEXT)
 TEXT_OR_TOKENS.fields.update(TOKEN_PROMPTS | each("prompt prompt_string content", TEXT_OR_TOKENS))
+MEDIA_TEXT_OR_TOKENS.fields.update(TEXT_OR_TOKENS.fields)
 
 # Where a reply spells its text again in tokens, which a mask cannot rewrite.
 TOKEN_IDS = (("token_ids",), ("output_ids",), ("token",), ("tokens",), ("details", "tokens"))

@@ -42,7 +42,7 @@ def _obj(skipped: str = "", /, **fields: Shape) -> Shape:
     return Shape(fields=_spelt(skip(skipped) | fields))
 
 
-_PARTS = Join("text", tag="thought", bare_kind="text", visible_kinds=frozenset([None]))
+_PARTS = Join("text", tag="thought", bare_kind="text", visible_kinds=frozenset([None]), mixes=False)
 _MEDIA = {"inlineData": _obj("mimeType", data=FILE), "fileData": _obj("mimeType fileUri")}
 _PART = (
     skip("thoughtSignature")

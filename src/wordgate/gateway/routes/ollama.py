@@ -11,6 +11,7 @@ from wordgate.gateway.routes.common import (
     SCHEMA,
     TEXT_OR_TOKENS,
     Fields,
+    Signature,
     each,
     reasoning_fragment,
     skip,
@@ -45,6 +46,7 @@ REQUEST = Shape(
 
 _ENVELOPE = skip("model created_at done_reason image")
 _SIGNATURE = {"done": bool}
+_PROOF: Signature = {"model": str, "created_at": str}
 _TEXT = Shape(Reading.PROSE, visible=True)
 REPLY = Shape(
     fields=_ENVELOPE
@@ -52,6 +54,7 @@ REPLY = Shape(
     is_choice=True,
     signature=_SIGNATURE,
     otherwise=relayed.REPLY,
+    proof=_PROOF,
 )
 
 _ANSWER = Shape(Reading.PROSE, fragment=Fragment("answer"), visible=True, rest=OWN_EVENT)
@@ -72,5 +75,6 @@ EVENT = Shape(
     rest=OWN_EVENT,
     signature=_SIGNATURE,
     otherwise=relayed.EVENT,
+    proof=_PROOF,
     spelling="context",
 )

@@ -9,6 +9,7 @@ from wordgate.gateway.routes.common import (
     ERROR,
     FILE,
     LOGPROBS,
+    MEDIA_TEXT_OR_TOKENS,
     NO_TEXT,
     OPAQUE,
     PROSE,
@@ -215,8 +216,8 @@ CHUNK = _reply(
 EMBEDDING_REQUEST = signed(
     {"input": (str, list)},
     "encoding_format",
-    content=TEXT_OR_TOKENS,
-    input=TEXT_OR_TOKENS,
+    content=MEDIA_TEXT_OR_TOKENS,
+    input=MEDIA_TEXT_OR_TOKENS,
     **CALL_OPTIONS,
 )
 
@@ -252,6 +253,7 @@ SESSION_EVENT = own_event_unless(
 )
 
 EMBEDDING_REPLY = signed({"object": "list"}, "object model", data=obj("object"))
+EMBEDDING_LABELS = obj("object model")
 TRANSCRIPTION_REQUEST = obj(
     "model language response_format include timestamp_granularities", prompt=PROSE
 )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.framing import Syntax
 from wordgate.gateway.rejection import ErrorForm
+from wordgate.gateway.routes.common import ERROR, obj
 
-_LONGEST_READ_VECTORS = 1 << 18
+ERROR_REPLY = obj("type request_id", error=ERROR)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Route:
     event: Shape
     framing: Framing
     errors: ErrorForm = field(default_factory=ErrorForm)
+    error_reply: Shape = ERROR_REPLY
     returns_media: bool = False
     returns_files: bool = False
     """What it returns may also be a text file, under any label."""
@@ -46,7 +48,5 @@ class Route:
     """False where applications use the same path for their own forms, files and sockets."""
 
     def holds_vectors(self, reply: bytes | bytearray | memoryview) -> bool:
-        """Whether a reply, or its beginning, is a long one of embeddings."""
-        if self.vectors is None or len(reply) <= _LONGEST_READ_VECTORS:
-            return False
-        return self.vectors.search(reply[:1024]) is not None
+        """Whether a reply, or its beginning, is one of embeddings."""
+        return self.vectors is not None and self.vectors.search(reply[:1024]) is not None

@@ -4,6 +4,7 @@ from wordgate.gateway._native.shape import Fragment, Join, Shape
 from wordgate.gateway.routes.common import (
     BY_TYPE,
     FILE,
+    ROLES,
     SCHEMA,
     TEXT,
     USER_DATA,
@@ -13,15 +14,15 @@ from wordgate.gateway.routes.common import (
 )
 
 # An application's own route often takes a chat's messages as they are.
-_ROLES = frozenset({"assistant", "developer", "system", "tool", "user"})
 UNKNOWN_BODY = Shape(
     recursive=True,
-    fields=each("metadata variables arguments", USER_DATA) | {"role": Shape(known=_ROLES)},
+    fields=each("metadata variables arguments", USER_DATA) | {"role": Shape(known=ROLES)},
 )
-_PARTS = Join("text", tag="type", bare_kind=None, visible_kinds=frozenset())
+PART_LISTS = "content input output parts prompt system"
+PARTS = Join("text", tag="type", bare_kind=None, visible_kinds=frozenset())
 _FILE = Shape(fields={"data": FILE}, rest=UNKNOWN_BODY)
 UNKNOWN_BODY.fields.update(
-    each("content input parts", Shape(fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY, joins=_PARTS))
+    each(PART_LISTS, Shape(fields=UNKNOWN_BODY.fields, rest=UNKNOWN_BODY, joins=PARTS))
     | each(
         "parameters input_schema",
         Shape(fields={"properties": SCHEMA.fields["properties"]}, rest=UNKNOWN_BODY),
@@ -50,9 +51,7 @@ GUESS = Fragment(guessed=True, is_value=True, alone=True)
 
 def _joined(fragment: Fragment, fields: Fields) -> Shape:
     shape = Shape(fragment=fragment, fields=fields, recursive=True, index="index")
-    fields["role"] = Shape(
-        fragment=fragment, known=_ROLES, fields=fields, rest=shape, index="index"
-    )
+    fields["role"] = Shape(fragment=fragment, known=ROLES, fields=fields, rest=shape, index="index")
     return shape
 
 
