@@ -27,6 +27,10 @@ def counted(first, *tokens):
     [
         counted(1, "sec", "ret"),
         counted(0, "a", " ", "sec", "ret"),
+        counted(0, "sec", "ret", "."),
+        counted(0, "sec", "", "r", "et"),
+        counted(0, "sec", "ret", *" and so on."),
+        counted(0, *"and so on. ") + counted(0, "sec", "ret"),
         [event({"type": "keepalive", "text": text}) for text in ("sec", "ret")],
         [event({"type": "ping", "text": text}) for text in ("sec", "ret")],
         [b"data: {'t': 'sec', 'end': None}\n\n", b"data: {'t': 'ret', 'end': None}\n\n"],
@@ -40,9 +44,24 @@ def test_no_piece_of_a_split_word_is_sent(events):
         assert rejection is not None or b"***" in sent
 
 
-def test_choices_that_take_turns_stay_apart():
-    events = [*counted(0, "sec", "ret", "x"), *counted(0, "t", "sec", "ret")]
-    assert screen(POLICY, events, "/chat") == (b"".join(events), None)
+@pytest.mark.parametrize(
+    "events",
+    [
+        counted(0, "sec", "ret"),
+        counted(0, "sec", "ret") * 2,
+        counted(0, "sec", "ret", "x") + counted(0, "t", "sec", "ret"),
+        counted(1, "x", "sec", "ret") + counted(2, "t"),
+    ],
+)
+def test_choices_that_take_turns_stay_apart(events):
+    for policy in (POLICY, masking("secret")):
+        assert screen(policy, events, "/chat") == (b"".join(events), None)
+
+
+def test_a_word_across_indexes_waits_through_silence_until_one_comes_again():
+    stream, events = POLICY.screen_events("/chat"), counted(0, "sec", "ret") + counted(0, ".")
+    assert stream.feed(events[0]) + stream.feed(events[1]) + stream.wake(1e18) == b""
+    assert stream.feed(events[2]) == b"".join(events)
 
 
 def test_geminis_events_are_known_on_any_route():

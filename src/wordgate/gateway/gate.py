@@ -8,7 +8,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from wordgate.gateway._native.event_walk import EventWalker
+from wordgate.gateway._native.guess_walk import GuessWalker
 from wordgate.gateway._native.shape import Reading, Shape
 from wordgate.gateway._native.slot import Page
 from wordgate.gateway.checkpoint import Checkpoint
@@ -55,7 +55,7 @@ class Gate(Generic[Event]):
         self._shape = checkpoint.route.event
         self._judge = checkpoint.new_judge()
         probes = checkpoint.probes if rewriter is None else checkpoint.masking_probes
-        self._walker = EventWalker(probes, checkpoint.skip_fields, checkpoint.limit, rewriter)
+        self._walker = GuessWalker(probes, checkpoint.skip_fields, checkpoint.limit, rewriter)
         self._hits = self._walker.hits
         self._blocking = checkpoint.blocking
         self._reading = bool(checkpoint.rules)

@@ -59,7 +59,8 @@ cdef class Channel:
     cdef bint awaits_boundary  # silence did not free it, since its text ends in a whole word
     cdef int64_t last_event
     cdef double last_time
-    cdef Py_hash_t last_label  # of a channel that follows a counter; -1 once it is no counter
+    cdef object counter  # of a channel that joins across indexes
+    cdef bint has_own_index  # its index is known to number choices
     cdef str constant  # the string that all its fragments have been, if there is one
     cdef Py_ssize_t copies
     cdef Repeat repeat

@@ -5,18 +5,17 @@ character of its text.
 """
 
 from collections import deque
-from time import monotonic
 
 from wordgate.gateway.errors import Unreadable
 
-from libc.stdint cimport INT64_MAX, int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
-from wordgate.gateway._native.body_walk cimport BodyWalker, Step
-from wordgate.gateway._native.channel cimport Channel, Repeat, digest
+from wordgate.gateway._native.body_walk cimport BodyWalker
+from wordgate.gateway._native.channel cimport Channel, digest
 from wordgate.gateway._native.data cimport is_data, may_be_data_uri
 from wordgate.gateway._native.event_queue cimport EventQueue
 from wordgate.gateway._native.probe cimport Tally
-from wordgate.gateway._native.recheck cimport Recheck, new_recheck
+from wordgate.gateway._native.recheck cimport new_recheck
 from wordgate.gateway._native.runs cimport Runs
 from wordgate.gateway._native.shape cimport Effect, Extent, Fragment, Order, Reading, Shape
 from wordgate.gateway._native.slot cimport Page, Slot
@@ -24,18 +23,8 @@ from wordgate.gateway._native.slot cimport Page, Slot
 cdef enum:
     MAX_CHANNELS = 1024
     MAX_MINOR_CHANNELS = 2 * MAX_CHANNELS
-    MAX_GUESSED_CHANNELS = 4096  # past this, the half that has been silent longest is forgotten
-    MAX_POSITIONS = 64  # the elements of an array that each have a guessed channel of their own
     MAX_LABEL_LENGTH = 256
-    SILENT_EVENTS = 8  # a guessed channel that misses this many events gives way
     MEMBER_SIZE = 16  # about what a key, its punctuation and a number take as JSON
-
-SILENT_SECONDS = 1.0  # a guessed channel gives way after so long, too
-
-
-cdef inline uint64_t mix(uint64_t so_far, Py_hash_t value) noexcept:
-    so_far = (so_far + <uint64_t>value + 1) * <uint64_t>0x9E3779B97F4A7C15
-    return so_far ^ so_far >> 32
 
 
 cdef object checked_label(label):
@@ -50,36 +39,20 @@ cdef object checked_label(label):
 cdef class EventWalker(BodyWalker):
     """Call `walk` on each value in an event, then `end_event` with the event itself.
 
-    An event whose page has marked slots leaves as `rewrite(event, page)`.
+    An event whose page has marked slots leaves as `rewrite(event, page)`. It follows the
+    channels that a protocol names, and leaves the others to its subclass GuessWalker.
     """
-
-    cdef object rewrite
-    cdef Recheck recheck  # None unless a rule has a replacement
-    cdef bint is_keep_alive
-    cdef object pages  # of the events that wait, oldest first
-    cdef int64_t last_paged  # the number of the last event that had a page
-    cdef dict answer_parts  # for each part of an answer, the runs that cover it
-    cdef readonly int64_t walked_size  # about what the current event's values take as JSON
-    cdef dict channels
-    cdef dict guessed_channels
-    cdef list open_channels
-    cdef Py_ssize_t minor_count
-    cdef list effects
-    cdef object choice, item, part
-    cdef EventQueue queue
-    cdef int64_t event_count  # unlike the queue's numbers, it counts keep-alives that overtake
 
     def __init__(
         self, tuple probes not None, frozenset skip_fields not None, int64_t queue_limit, rewrite
     ):
         BodyWalker.__init__(self, probes, skip_fields, False)
         self.channels = {}
-        self.guessed_channels = {}
         self.open_channels = []
         self.effects = []
         self.choice = self.item = self.part = 0
         self.queue = EventQueue(queue_limit)
-        self.last_paged = -1
+        self.last_paged, self.first_in_doubt = -1, INT64_MAX
         self.rewrite = rewrite
         self.is_read_only = rewrite is None
         for tally in self.word_tallies:
@@ -106,8 +79,7 @@ cdef class EventWalker(BodyWalker):
             for effect, choice, item, order in self.effects:
                 self.apply(effect, choice, item, order)
             self.effects.clear()
-        if self.guessed_channels:
-            self.free_silent(self.event_count - SILENT_EVENTS, 0)
+        self.count_silence()
         self.event_count += 1
         self.is_keep_alive = False
         self.walked_size = 0
@@ -115,7 +87,7 @@ cdef class EventWalker(BodyWalker):
 
     cpdef list queue_event(self, event, int64_t size):
         """As `end_event`, for an event that carries nothing and so does not count as one."""
-        cdef int64_t first_held = INT64_MAX
+        cdef int64_t first_held = self.first_in_doubt
         cdef Channel channel
         for channel in self.open_channels:
             first_held = channel.first_held(first_held)
@@ -157,32 +129,11 @@ cdef class EventWalker(BodyWalker):
         """Have the current event end the reply's text."""
         self.schedule(Effect.FINISH_ALL)
 
-    @property
-    def deadline(self):
-        """When silence will next free an event, by `time.monotonic`. None if it will not."""
-        cdef Channel channel
-        earliest = None
-        for channel in self.open_channels:
-            if channel.guessed and not channel.awaits_boundary:
-                held = INT64_MAX if channel.result is None else channel.result.first_held(INT64_MAX)
-                if channel.first_held(held) < INT64_MAX:
-                    earliest = min(channel.last_time, earliest or channel.last_time)
-        return None if earliest is None else earliest + SILENT_SECONDS
+    cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
+        raise NotImplementedError
 
-    def pass_time(self, double now):
-        """Have the channels that are silent at `now` give way. Call `queue_event` next."""
-        self.free_silent(-1, now)
-
-    cdef int free_silent(self, int64_t last_event, double now) except -1:
-        cdef Channel channel
-        cdef double patience = SILENT_SECONDS
-        cdef bint any_closed = False
-        for channel in self.open_channels:
-            if channel.guessed and not channel.awaits_boundary:
-                if channel.last_event <= last_event or channel.last_time + patience <= now:
-                    channel.give_way()
-            any_closed |= not channel.is_open
-        return self.drop_closed() if any_closed else 0
+    cdef int count_silence(self) except -1:
+        raise NotImplementedError
 
     cdef int drop_closed(self) except -1:
         cdef Channel channel
@@ -292,88 +243,6 @@ cdef class EventWalker(BodyWalker):
         slot.page.mark(slot).echoed_runs = part_runs
         return 0
 
-    cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
-        """A client may join the strings at one position of an array, or all those in the array."""
-        cdef uint64_t exact = self.place(True, True), loose = self.place(False, True)
-        cdef Channel channel = self.find_guessed_channel(exact, shape)
-        cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
-        if repeat == Repeat.IGNORED and slot is not None and not shape.fragment.alone:
-            self.screen_alone(text, shape, slot)  # a mask on its first copy does not hide this one
-        self.feed_guess(channel, text, repeat, slot, True)
-        if loose != exact:
-            self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat, slot, False)
-        return self.follow_counter(text, shape, slot)
-
-    cdef int follow_counter(self, str text, Shape shape, Slot slot) except -1:
-        """An `index` that has only ever gone up by one counts tokens, and keeps no texts apart.
-
-        Two choices begin with 0 and 1 as well, so the joining starts at 1.
-        """
-        cdef Py_hash_t label = -1
-        cdef int level
-        for level in range(self.depth):
-            if self.trail[level].has_label:
-                label = self.trail[level].label
-        if label == -1:
-            return 0
-        cdef Channel channel = self.find_guessed_channel(mix(self.place(True, False), 0), shape)
-        cdef bint is_first = channel.last_time == 0 and channel.last_label == 0
-        if channel.last_label != -1 and (label == channel.last_label + 1 or is_first):
-            channel.last_label, channel.last_time = label, monotonic()
-            if label:
-                repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
-                self.feed_guess(channel, text, repeat, slot, False)
-        elif channel.last_label != -1:
-            channel.last_label = -1
-            channel.release()
-        return 0
-
-    cdef int feed_guess(
-        self, Channel channel, str text, Repeat repeat, Slot slot, bint is_first
-    ) except -1:
-        if repeat != Repeat.IGNORED:
-            self.feed(channel, text, slot, is_first)
-            channel.last_time = monotonic()
-        if repeat != Repeat.AS_TEXT and channel.is_open:
-            channel.give_way()
-        return 0
-
-    cdef uint64_t place(self, bint by_position, bint by_label) except? 0:
-        """A fingerprint of the keys and indexes that lead to the current value."""
-        cdef uint64_t place = mix(mix(mix(0, hash(self.choice)), hash(self.item)), hash(self.part))
-        cdef Step* step
-        cdef int level
-        for level in range(self.depth):
-            step = &self.trail[level]
-            if step.key != NULL:
-                place = mix(mix(place, step.label * by_label), hash(<object>step.key))
-            elif by_position and not (level + 1 < self.depth and step[1].has_label):
-                place = mix(place, min(step.position, MAX_POSITIONS))
-        return place
-
-    cdef Channel find_guessed_channel(self, uint64_t place, Shape shape):
-        cdef Channel channel = self.guessed_channels.get(place)
-        if channel is None:
-            if len(self.guessed_channels) == MAX_GUESSED_CHANNELS:
-                self.forget_guesses()
-            channel = self.guessed_channels[place] = self.new_channel(self.item, Order.ASIDE)
-            channel.guessed = True
-            for tally in self.word_tallies:
-                channel.add_word_taps(tally, True)
-        return channel
-
-    cdef int forget_guesses(self) except -1:
-        """A long feed may bring new keys for ever. What may have begun a word is kept longest."""
-        cdef Channel channel
-        cdef list ranked = []
-        for place, channel in self.guessed_channels.items():
-            ranked.append((channel.is_mid_word(), channel.last_event, len(ranked), place))
-        ranked.sort()
-        for _, _, _, place in ranked[:MAX_GUESSED_CHANNELS // 2]:
-            channel = self.guessed_channels.pop(place)
-            channel.finish()
-        return self.drop_closed()
-
     cdef int finish_earlier_channels(self, Order order) except -1:
         cdef Channel channel
         for channel in self.open_channels:
@@ -451,14 +320,19 @@ cdef class EventWalker(BodyWalker):
                 return checked_label(<object>self.trail[level].key)
         return None
 
-    cdef int feed(self, Channel channel, str text, Slot slot, bint is_first) except -1:
+    cdef inline int feed(self, Channel channel, str text, Slot slot, bint is_first) except -1:
+        return self.feed_from(self.queue.next_number, channel, text, slot, is_first)
+
+    cdef inline int feed_from(
+        self, int64_t event_number, Channel channel, str text, Slot slot, bint is_first
+    ) except -1:
         if slot is not None:
             channel.add_slot(slot, is_first)
         if not channel.is_listed:
             channel.is_listed = True
             self.open_channels.append(channel)
         channel.last_event = self.event_count
-        return channel.feed(text, self.queue.next_number)
+        return channel.feed(text, event_number)
 
     cdef inline int schedule(self, Effect effect, Order order=Order.ARGUMENTS) except -1:
         # Effects wait for the end of the event, whose fields may come in any order.

@@ -12,7 +12,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from wordgate.gateway._native.data import file_text
-from wordgate.gateway._native.event_walk import SILENT_SECONDS
+from wordgate.gateway._native.guess_walk import SILENT_SECONDS
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.errors import Unreadable

@@ -1,0 +1,210 @@
+"""Joins the strings of a stream that no protocol describes, by their place in each event."""
+
+from time import monotonic
+
+cimport cython
+from libc.stdint cimport INT32_MAX, INT64_MAX, int64_t, uint64_t
+
+from wordgate.gateway._native.channel cimport Channel, Repeat
+from wordgate.gateway._native.event_walk cimport EventWalker
+from wordgate.gateway._native.probe cimport Tally
+from wordgate.gateway._native.screening cimport Step
+from wordgate.gateway._native.shape cimport Effect, Order, Shape
+from wordgate.gateway._native.slot cimport Slot
+
+cdef enum:
+    MAX_GUESSED_CHANNELS = 4096  # past this, the half that has been silent longest is forgotten
+    MAX_POSITIONS = 64  # the elements of an array that each have a guessed channel of their own
+    SILENT_EVENTS = 8  # a guessed channel that misses this many events gives way
+    MAX_CHOICES = 8  # an index that rises more often than this counts tokens
+    LONGEST_OPENING = 1024
+
+SILENT_SECONDS = 1.0  # a guessed channel gives way after so long, too
+
+
+cdef inline uint64_t mix(uint64_t so_far, Py_hash_t value) noexcept:
+    so_far = (so_far + <uint64_t>value + 1) * <uint64_t>0x9E3779B97F4A7C15
+    return so_far ^ so_far >> 32
+
+
+@cython.final
+cdef class Counter:
+    """The indexes at one place. Until one fails to rise, they may number tokens and not choices."""
+
+    cdef Py_hash_t last_label
+    cdef Py_ssize_t count
+    cdef bint numbers_choices
+    cdef str opening  # the end of the first tokens, joined
+    cdef list doubts  # (event number, text, slot), from the token that would complete a word
+
+
+@cython.final
+cdef class GuessWalker(EventWalker):
+    cdef dict channels_by_place
+    cdef dict in_doubt  # as a set in order: the channels whose counters have doubts
+
+    def __cinit__(self):
+        self.channels_by_place, self.in_doubt = {}, {}
+
+    @property
+    def deadline(self):
+        """When silence will next free an event, by `time.monotonic`. None if it will not."""
+        cdef Channel channel
+        earliest = None
+        for channel in self.open_channels:
+            if channel.guessed and not channel.awaits_boundary:
+                held = INT64_MAX if channel.result is None else channel.result.first_held(INT64_MAX)
+                if channel.first_held(held) < INT64_MAX:
+                    earliest = min(channel.last_time, earliest or channel.last_time)
+        return None if earliest is None else earliest + SILENT_SECONDS
+
+    def pass_time(self, double now):
+        """Have the channels that are silent at `now` give way. Call `queue_event` next."""
+        self.free_silent(-1, now)
+
+    cdef int count_silence(self) except -1:
+        if self.channels_by_place:
+            self.free_silent(self.event_count - SILENT_EVENTS, 0)
+        return 0
+
+    cdef int free_silent(self, int64_t last_event, double now) except -1:
+        cdef Channel channel
+        cdef double patience = SILENT_SECONDS
+        cdef bint any_closed = False
+        for channel in self.open_channels:
+            if channel.guessed and not channel.awaits_boundary:
+                if channel.last_event <= last_event or channel.last_time + patience <= now:
+                    channel.give_way()
+            any_closed |= not channel.is_open
+        return self.drop_closed() if any_closed else 0
+
+    cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
+        """A client may join the strings at one position of an array, or all those in the array."""
+        cdef uint64_t exact = self.place(True, True), loose = self.place(False, True)
+        cdef Channel channel = self.find_guessed_channel(exact, shape)
+        cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
+        if repeat == Repeat.IGNORED and slot is not None and not shape.fragment.alone:
+            self.screen_alone(text, shape, slot)  # a mask on its first copy does not hide this one
+        self.feed_guess(channel, text, repeat, slot, True)
+        if loose != exact:
+            self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat, slot, False)
+        if not channel.has_own_index:
+            self.follow_counter(channel, text, shape, slot)
+        return 0
+
+    cdef int feed_guess(
+        self, Channel channel, str text, Repeat repeat, Slot slot, bint is_first
+    ) except -1:
+        if repeat != Repeat.IGNORED:
+            self.feed(channel, text, slot, is_first)
+            channel.last_time = monotonic()
+        if repeat != Repeat.AS_TEXT and channel.is_open:
+            channel.give_way()
+        return 0
+
+    cdef uint64_t place(self, bint by_position, bint by_label) except? 0:
+        """A fingerprint of the keys and indexes that lead to the current value."""
+        cdef uint64_t place = mix(mix(mix(0, hash(self.choice)), hash(self.item)), hash(self.part))
+        cdef Step* step
+        cdef int level
+        for level in range(self.depth):
+            step = &self.trail[level]
+            if step.key != NULL:
+                place = mix(mix(place, step.label * by_label), hash(<object>step.key))
+            elif by_position and not (level + 1 < self.depth and step[1].has_label):
+                place = mix(place, min(step.position, MAX_POSITIONS))
+        return place
+
+    cdef Channel find_guessed_channel(self, uint64_t place, Shape shape):
+        cdef Channel channel = self.channels_by_place.get(place)
+        if channel is None:
+            if len(self.channels_by_place) == MAX_GUESSED_CHANNELS:
+                self.forget_guesses()
+            channel = self.channels_by_place[place] = self.new_channel(self.item, Order.ASIDE)
+            channel.guessed = True
+            for tally in self.word_tallies:
+                channel.add_word_taps(tally, True)
+        return channel
+
+    cdef int forget_guesses(self) except -1:
+        """A long feed may bring new keys for ever. What may have begun a word is kept longest."""
+        cdef Channel channel
+        cdef list ranked = []
+        for place, channel in self.channels_by_place.items():
+            ranked.append((channel.is_mid_word(), channel.last_event, len(ranked), place))
+        ranked.sort()
+        for _, _, _, place in ranked[:MAX_GUESSED_CHANNELS // 2]:
+            channel = self.channels_by_place.pop(place)
+            channel.finish()
+        return self.drop_closed()
+
+    cdef int follow_counter(self, Channel own, str text, Shape shape, Slot slot) except -1:
+        """Join the texts across an `index` that has only ever risen.
+
+        Choices begin with 0, 1, 2 as well. So a word that the first few spell waits, unjudged,
+        for the indexes after it.
+        """
+        cdef Py_hash_t label = -1
+        cdef int level
+        for level in range(self.depth):
+            if self.trail[level].has_label:
+                label = self.trail[level].label
+        if not 0 <= label <= INT32_MAX:  # there is none, or it is a name
+            return 0
+        cdef Channel channel = self.find_guessed_channel(mix(self.place(True, False), 0), shape)
+        cdef Counter counter = channel.counter
+        if counter is None:
+            counter = channel.counter = Counter.__new__(Counter)
+            counter.last_label, counter.opening = -1, ""
+        if label <= counter.last_label and counter.count <= MAX_CHOICES:
+            self.settle(channel, True)
+        if counter.numbers_choices:
+            own.has_own_index = True
+            return 0
+        counter.last_label = label
+        counter.count += 1
+        cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
+        if counter.count > MAX_CHOICES:
+            self.settle(channel, False)
+        elif repeat != Repeat.IGNORED and (counter.doubts or self.completes_word(counter, text)):
+            counter.doubts = counter.doubts or []
+            counter.doubts.append((self.queue.next_number, text, slot))
+            self.in_doubt[channel] = None
+            self.first_in_doubt = min(self.first_in_doubt, self.queue.next_number)
+            channel.awaits_boundary = True
+            return 0
+        return self.feed_guess(channel, text, repeat, slot, False)
+
+    cdef bint completes_word(self, Counter counter, str text) except -1:
+        cdef Tally tally
+        cdef str joined = counter.opening + text
+        counter.opening = joined[max(len(joined) - LONGEST_OPENING, 0):]
+        for tally in self.word_tallies:
+            if tally.probe.first_match(joined) is not None:
+                if tally.probe.first_match(text) is None:
+                    return True
+                counter.opening = ""  # a word within one token is in no doubt
+        return False
+
+    cdef int settle(self, Channel channel, bint numbers_choices) except -1:
+        cdef Counter counter = channel.counter
+        doubts, counter.doubts, counter.numbers_choices = counter.doubts, None, numbers_choices
+        if numbers_choices:
+            channel.release()
+        elif doubts is not None:
+            for event_number, text, slot in doubts:
+                self.feed_from(event_number, channel, text, slot, False)
+            channel.last_event = self.event_count - 1
+        if doubts is not None:
+            del self.in_doubt[channel]
+            if not self.in_doubt:
+                self.first_in_doubt = INT64_MAX
+        return 0
+
+    cdef int apply(self, Effect effect, choice, item, Order order) except -1:
+        """A stream that ends after the indexes 0 and 1 has two choices, for all that it shows."""
+        cdef Channel channel
+        if effect == Effect.FINISH_ALL:
+            for channel in list(self.in_doubt):
+                self.settle(channel, (<Counter>channel.counter).last_label == 1)
+        return EventWalker.apply(self, effect, choice, item, order)
