@@ -127,7 +127,7 @@ _CAPITAL_I = Piece("i", Kind.LETTER, "none", frozenset("il"))
 def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph]:
     glyphs: list[Glyph] = []
     last = " "  # the piece before this one, dropped or not
-    after_lower_case = False
+    after_lower_case = after_tag = False
     for index, char in enumerate(text):
         hidden = reveal_tags and ord(char) in TAGS
         shown = chr(ord(char) & 0x7F) if hidden else char
@@ -136,6 +136,9 @@ def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph
             pieces = [_CAPITAL_I]
         elif pieces:
             after_lower_case = "a" <= shown <= "z"
+        if after_tag and not hidden:
+            pieces = list(map(_muted, pieces))
+        after_tag |= hidden
         for piece in pieces:
             if glyphs and piece.kind is Kind.MARK:
                 _add_mark(glyphs[-1], piece.char, disguises)
@@ -148,6 +151,20 @@ def read(text: str, *, disguises: bool, reveal_tags: bool = False) -> list[Glyph
                 glyphs.append(Glyph(piece, index, index, hidden, joined, accents, implied))
             glyphs[-1].end, last = index + 1, piece.char
     return glyphs
+
+
+def is_stroke(piece: Piece) -> bool:
+    """`1`, `|` and `!`. Nobody can see where a word starts in a row of these."""
+    return piece.kind is not Kind.LETTER and bool(piece.looks & {"i", "l"})
+
+
+def _muted(piece: Piece) -> Piece:
+    """Once hidden text has begun, a visible `*`, `1` or `$` is no part of a word with it."""
+    is_symbol = piece.kind not in (Kind.LETTER, Kind.DIGIT)
+    if not (piece.char == "*" or is_stroke(piece) or (piece.looks and is_symbol)):
+        return piece
+    kind = Kind.DIGIT if piece.kind is Kind.DIGIT else Kind.ENCLOSING
+    return Piece("\ufffd", kind, "other", frozenset())
 
 
 def backwards(glyphs: list[Glyph], end: int) -> Iterator[Glyph]:

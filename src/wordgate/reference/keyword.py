@@ -14,7 +14,7 @@ import regex
 
 from wordgate.reference.encoded import is_emphasised, lies_in_data
 from wordgate.reference.folds import nfc
-from wordgate.reference.glyphs import TAGS, Glyph, Kind, backwards, read
+from wordgate.reference.glyphs import TAGS, Glyph, Kind, backwards, is_stroke, read
 from wordgate.reference.keyword_spelling import Speller, Spelling, Word
 from wordgate.reference.matches import Occurrence, WordGuard
 
@@ -95,6 +95,7 @@ class _Search:
 
     def __init__(self, text: str, glyphs: list[Glyph], disguises: bool) -> None:
         self.text, self.glyphs, self.disguises = text, glyphs, disguises
+        self.reveals_tags = any(glyph.hidden for glyph in glyphs)
         self.speller = Speller(glyphs, disguises)
         self.letters = frozenset[str]().union(*map(_letters, glyphs))
 
@@ -110,7 +111,7 @@ class _Search:
                         yield start, end, None
                     elif (entry.rank, spelling.last) not in seen:
                         seen.add((entry.rank, spelling.last))
-                        if not self._is_no_text(start, entry, spelling):
+                        if self._is_new(start, spelling) and self._is_text(start, entry, spelling):
                             yield start, end, entry.rank
 
     def _worth_trying(self, first: int, entries: dict[str, list[_Entry]]) -> Iterator[_Entry]:
@@ -144,8 +145,8 @@ class _Search:
                 yield spelling
 
     def _is_in_flood(self, at: int) -> bool:
-        row = (each for each in backwards(self.glyphs, at + 1) if each.kind is not Kind.EMPHASIS)
-        return _is_stroke(self.glyphs[at]) and sum(map(_is_stroke, islice(row, 4))) == 4
+        row = (g.base for g in backwards(self.glyphs, at + 1) if g.kind is not Kind.EMPHASIS)
+        return is_stroke(self.glyphs[at].base) and sum(map(is_stroke, islice(row, 4))) == 4
 
     def _may_start(self, at: int, entry: _Entry, spelling: Spelling) -> bool:
         if not self._is_edge(at, -1, entry.glyphs[0], entry, entry.any_start):
@@ -192,12 +193,18 @@ class _Search:
             return False
         return word.apart if entry.length < 3 else entry.length == 3 and len(word.gap_styles) > 1
 
-    def _is_no_text(self, start: int, entry: _Entry, spelling: Spelling) -> bool:
-        """Whether the stem ends in the stars that close some emphasis, or lies in encoded data."""
+    def _is_new(self, start: int, spelling: Spelling) -> bool:
+        """Where tags are revealed, a match that touches none is the other reading's to judge."""
+        around = self.glyphs[max(start - 1, 0) : spelling.last + 2]
+        return not self.reveals_tags or any(glyph.hidden for glyph in around)
+
+    def _is_text(self, start: int, entry: _Entry, spelling: Spelling) -> bool:
+        """It is not if it ends in the stars that close some emphasis, or lies in encoded data."""
         last = self.glyphs[spelling.last].end - 1
         if spelling.word.ends_in_star and is_emphasised(self.text, self.glyphs[start].start, last):
-            return True
-        return entry.length < NO_CHANCE and lies_in_data(self.text, last + 1 - entry.length, last)
+            return False
+        first = last + 1 - entry.length
+        return entry.length >= NO_CHANCE or not lies_in_data(self.text, first, last)
 
     def _spacing_goes_on(self, at: int, side: int) -> bool:
         """`h e l l o` is a longer word than `h e l l`, but `a h e c k` is two words."""
@@ -233,8 +240,3 @@ def _is_stem(text: str) -> bool:
 
 def _letters(glyph: Glyph) -> frozenset[str]:
     return glyph.base.looks | {glyph.base.char}
-
-
-def _is_stroke(glyph: Glyph) -> bool:
-    """`1`, `|` and `!`. Nobody can see where a word starts in a row of these."""
-    return glyph.kind is not Kind.LETTER and bool(glyph.base.looks & {"i", "l"})

@@ -12,8 +12,8 @@ from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
 from wordgate._core.keyword.lexicon cimport DOUBLES, MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
     CROSSES_LOOSE_STARS, FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
-    UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_repeat,
-    may_take, pass_over, subsumes
+    UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_leave,
+    may_repeat, may_take, pass_over, subsumes
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -27,6 +27,7 @@ cdef struct Successors:
     const Node* nodes
     const Step* step
     bint disguises
+    uint64_t symbols  # the bits of the glyph's readings, as in Node.onward
     uint64_t buckets_used
     int32_t buckets[BUCKETS]
 
@@ -47,6 +48,9 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
     attempts.alive.count = 0
     successors.attempts, successors.nodes, successors.step = attempts, trie.nodes, step
     successors.disguises, successors.buckets_used = trie.tables.disguises, 0
+    successors.symbols = 0
+    for index in range(step.reading_count):
+        successors.symbols |= bit_of(step.readings[index].symbol)
     for index in range(earlier.count):
         attempt = <Attempt*>earlier.items + index
         if step.after_star and attempt.spelling.gap != NO_GAP:
@@ -92,14 +96,18 @@ cdef inline void take(Successors* successors, const Attempt* attempt) noexcept n
     cdef Reading reading
     if step.is_star and step.after_star and word.gap != NO_GAP:
         return  # stars in a row are all emphasis once one is
+    if word.stars:
+        for reading in step.readings[:step.reading_count]:
+            if may_take(word, step, reading):
+                take_after_stars(successors, attempt, reading)
+        return
+    cdef bint goes_on = nodes[node].onward & successors.symbols and may_leave(word, step)
+    if not (goes_on or bit_of(nodes[node].symbol) & successors.symbols):
+        return
     for reading in step.readings[:step.reading_count]:
         if not may_take(word, step, reading):
             continue
-        if word.stars:
-            take_after_stars(successors, attempt, reading)
-            continue
-        child = child_of(nodes, node, reading.symbol)
-        if child:
+        if goes_on and (child := child_of(nodes, node, reading.symbol)):
             read_as(successors, attempt, node, child, reading)
         if nodes[node].symbol == reading.symbol and nodes[node].kind == LETTER:
             if successors.disguises and may_repeat(word, step, reading):

@@ -124,7 +124,7 @@ cdef inline bint in_word(const Glyph* glyph) noexcept nogil:
 
 
 cdef inline bint is_tag(uint32_t point) noexcept nogil:
-    return TAG_OFFSET + c" " <= point <= TAG_OFFSET + c"~"
+    return point - <uint32_t>(TAG_OFFSET + c" ") <= <uint32_t>(c"~" - c" ")
 
 
 cdef inline uint32_t look_of(uint32_t letter) noexcept nogil:

@@ -16,6 +16,7 @@ cdef struct Occurrence:
     int32_t rank  # NO_RANK once it is dismissed
     uint8_t length  # of its entry, in glyphs
     uint8_t is_open  # its wildcard is still taking letters
+    uint8_t has_stars
     uint8_t ends_in_stars  # they are no letters if they close some emphasis
 
 

@@ -30,7 +30,7 @@ cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept n
     if count > ledger.first and (spans == NULL or spans.purpose != TO_SURVEY):
         last = occurrence_at(ledger, count - 1)
         # Stars can spell many entries at once, and only a survey names them all.
-        if found.ends_in_stars and count > ledger.first_unchecked and are_alike(last, &found):
+        if found.has_stars and count > ledger.first_unchecked and are_alike(last, &found):
             last.rank = min(last.rank, found.rank)
             return
     if not make_room(&ledger.items, count + 1, sizeof(Occurrence)):

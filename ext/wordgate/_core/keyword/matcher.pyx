@@ -4,7 +4,7 @@ A text with tag characters is read twice: without them, and with them as ASCII.
 """
 
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport qsort
 
 from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, NO_MEMORY, Cursor, Matcher
@@ -16,10 +16,10 @@ from wordgate._core.keyword.lexicon cimport NO_RANK, Lexicon
 from wordgate._core.keyword.prefilter cimport Prefilter, Sweep
 from wordgate._core.keyword.search cimport (
     Search, begin_search, copy_search, first_unsafe, free_search, is_out_of_memory, is_over,
-    read_end, read_past, skip_to
+    read_end, read_past, reveal_tags, skip_to
 )
 from wordgate._core.keyword.surroundings cimport REMEMBERED, Surroundings, remember
-from wordgate._core.text.view cimport Text, char_at
+from wordgate._core.text.view cimport Text
 
 cdef enum:
     SHORT_CHUNK = 24  # characters of a stream that the search reads sooner than the prefilter
@@ -47,19 +47,18 @@ cdef class KeywordMatcher(Matcher):
         cdef Spans listed
         cdef Span span
         cdef bint saw_tag = False
-        self.read_whole(text, spans, False, &saw_tag)
-        if not saw_tag:
-            return
-        if spans.purpose != TO_CHOOSE:
-            self.read_whole(text, spans, True, &saw_tag)
+        if spans.purpose != TO_CHOOSE or not has_tag(text):
+            self.read_whole(text, spans, False, &saw_tag)
+            if saw_tag:
+                self.read_whole(text, spans, True, &saw_tag)
             return
         # Choosing needs the matches of both readings in one order.
         begin_spans(&listed, TO_LIST)
         self.read_whole(text, &listed, False, &saw_tag)
-        self.read_whole(text, &listed, True, &saw_tag)
+        if saw_tag:
+            self.read_whole(text, &listed, True, &saw_tag)
         if listed.count:
             qsort(listed.items, listed.count, sizeof(Span), by_end)
-        spans.count = 0
         for span in listed.items[:listed.count]:
             offer(spans, span)
         spans.out_of_memory |= listed.out_of_memory
@@ -137,7 +136,7 @@ cdef class KeywordCursor(Cursor):
         cdef Search* search
         if self.readings == 1 and self.matcher.lexicon.trie.tables.disguises and has_tag(text):
             copy_search(&self.searches[1], &self.searches[0])
-            self.searches[1].reveals_tags = True
+            reveal_tags(&self.searches[1])
             self.readings = 2
         for index in range(self.readings):
             search = &self.searches[index]
@@ -171,8 +170,10 @@ cdef class KeywordCursor(Cursor):
         return self.rank != NO_RANK
 
 
-cdef inline bint has_tag(const Text* text) noexcept:
+cdef inline bint has_tag(const Text* text) noexcept nogil:
+    """It reads to the end, which lets the compiler use vector instructions."""
+    cdef const uint32_t* points = <const uint32_t*>text.data
+    cdef bint found = False
     for index in range(text.length if text.kind == 4 else 0):
-        if is_tag(char_at(text, index)):
-            return True
-    return False
+        found |= is_tag(points[index])
+    return found

@@ -25,6 +25,7 @@ cdef struct Search:
     Py_ssize_t first_start  # the glyphs before this place are read only as context
     # What the glyphs that were stepped leave behind.
     Py_ssize_t word_place  # of the letters and digits that they end with
+    Py_ssize_t hidden_place  # of the last that is hidden, or follows a hidden one
     uint64_t last_spelling_key  # of the last that is a letter, or could stand for one
     Py_ssize_t stars  # that they end with
     uint8_t kind_before_stars
@@ -36,6 +37,7 @@ cdef struct Search:
 
 cdef void begin_search(Search* search, const Trie* trie, bint reveals_tags) noexcept nogil
 cdef void copy_search(Search* copy, const Search* search) noexcept nogil
+cdef void reveal_tags(Search* search) noexcept nogil
 cdef void free_search(Search* search) noexcept nogil
 cdef Py_ssize_t skip_to(Search* search, Py_ssize_t position, Py_ssize_t start) noexcept nogil
 cdef Py_ssize_t read_past(Search* search, Py_ssize_t position, Py_ssize_t last) noexcept nogil

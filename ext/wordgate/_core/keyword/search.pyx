@@ -10,9 +10,9 @@ from libc.string cimport memcpy, memset
 
 from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
 from wordgate._core.keyword.glyphs cimport (
-    COMMON, DIGIT, EMPHASIS, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS, SPACE,
-    TAG_OFFSET, UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of, pieces_of,
-    read_character, start_reading
+    COMMON, DIGIT, EMPHASIS, ENCLOSING, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS,
+    SPACE, TAG_OFFSET, UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of,
+    pieces_of, read_character, start_reading
 )
 from wordgate._core.keyword.ledger cimport (
     NOWHERE, Occurrence, begin_ledger, end_word, enter, excuse, is_settled, occurrence_at, settle
@@ -22,8 +22,9 @@ from wordgate._core.keyword.lexicon cimport (
     ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, ROOT, Node, child_of
 )
 from wordgate._core.keyword.spelling cimport (
-    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED, UNSPACEABLE,
-    Sequel, Step, boundary_sequel, describe, has_enough_letters, may_block, may_end, may_excuse
+    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, HAS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED,
+    UNSPACEABLE, Sequel, Step, boundary_sequel, describe, has_enough_letters, may_block, may_end,
+    may_excuse
 )
 from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
 from wordgate._core.keyword.vector cimport make_room
@@ -32,6 +33,7 @@ from wordgate._core.text.hangul cimport is_jamo
 from wordgate._core.text.view cimport char_at
 
 cdef enum:
+    UNREADABLE = 0xFFFD
     CONTEXT = 6  # glyphs: the rule looks back five, and a reading may begin in the middle of one
 
 
@@ -48,6 +50,7 @@ cdef void begin_search(Search* search, const Trie* trie, bint reveals_tags) noex
 cdef inline void forget_glyphs(Search* search) noexcept nogil:
     start_reading(&search.reader, search.trie.tables)
     search.stepped = search.word_place = search.last_spelling_key = search.stars = 0
+    search.hidden_place = -1
     search.kind_before_stars = LETTER  # stars that open a text are never blank
     search.strokes = search.in_row = search.row_has_stars = False
 
@@ -57,6 +60,14 @@ cdef void copy_search(Search* copy, const Search* search) noexcept nogil:
     copy.readings = copy.attempts.spare = Vector(NULL, 0, 0)
     copy.attempts.out_of_memory |= not copy_vector(&copy.attempts.alive, sizeof(Attempt))
     copy.ledger.out_of_memory |= not copy_vector(&copy.ledger.items, sizeof(Occurrence))
+
+
+cdef void reveal_tags(Search* search) noexcept nogil:
+    """Turns a search that has met no tag into the second reading. What it has found touches none."""
+    cdef size_t index
+    search.reveals_tags = True
+    for index in range(search.ledger.items.count):
+        occurrence_at(&search.ledger, index).rank = NO_RANK
 
 
 cdef inline bint copy_vector(Vector* vector, size_t size) noexcept nogil:
@@ -130,12 +141,21 @@ cdef Py_ssize_t read_past(Search* search, Py_ssize_t position, Py_ssize_t last) 
             continue
         if is_hidden:
             glyph_at(reader, count).is_hidden = True
+        elif search.reveals_tags and search.saw_tag:
+            mute(glyph_at(reader, count))
         catch_up(search)
         if is_over(search):
             return index + 1
         if index > last and search.attempts.alive.count == 0 and is_settled(&search.ledger):
             return index + 1
     return search.around.chunk.length
+
+
+cdef inline void mute(Glyph* glyph) noexcept nogil:
+    """What can be read in many ways is costly, so only one of the two readings follows it."""
+    if glyph.base == c"*" or is_stroke(glyph) or glyph.looks and not in_word(glyph):
+        glyph.key, glyph.base, glyph.looks = UNREADABLE, UNREADABLE, 0
+        glyph.kind = DIGIT if glyph.kind == DIGIT else ENCLOSING
 
 
 cdef void read_end(Search* search) noexcept nogil:
@@ -171,6 +191,8 @@ cdef inline void step_glyph(Search* search, Py_ssize_t number) noexcept nogil:
     cdef Step step
     if before == NULL or not in_word(before):
         search.word_place = glyph.place
+    if glyph.is_hidden or before != NULL and before.is_hidden:
+        search.hidden_place = glyph.place
     step.after_boundary = is_boundary(glyph, before)
     step.may_start = glyph.place >= search.first_start and not glyph.is_joined and (
         step.after_boundary or search.trie.anywhere or not in_word(glyph)
@@ -294,6 +316,7 @@ cdef struct Ending:
     Py_ssize_t place  # where the last of them starts
     size_t first_from_place
     Py_ssize_t allowed_from
+    Py_ssize_t last_start  # where tags are revealed, only a match that touches one counts
 
 
 cdef bint judge(Search* search) noexcept nogil:
@@ -303,7 +326,9 @@ cdef bint judge(Search* search) noexcept nogil:
     cdef const Glyph* after = neighbour(search, search.stepped)
     cdef Ending ending
     ending.glyph, ending.first, ending.place = glyph, ledger.items.count, -1
-    ending.allowed_from = NOWHERE
+    ending.allowed_from = ending.last_start = NOWHERE
+    if search.reveals_tags and not (after != NULL and after.is_hidden):
+        ending.last_start = search.hidden_place
     if search.attempts.may_end and not is_mid_word(search, glyph, after):
         if not end_attempts(search, &ending, after):
             return False
@@ -399,10 +424,13 @@ cdef inline void report(
         rank=rank,
         length=node.length,
         is_open=is_open,
+        has_stars=attempt.spelling.doubts & HAS_STARS != 0,
         ends_in_stars=attempt.spelling.stars > 0,
     )
     cdef size_t index
     if not may_block(&attempt.spelling, node, search.trie.tables.disguises):
+        return
+    if attempt.place > ending.last_start:
         return
     if attempt.place != ending.place:
         ending.place, ending.first_from_place = attempt.place, search.ledger.items.count

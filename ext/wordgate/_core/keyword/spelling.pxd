@@ -192,6 +192,11 @@ cdef inline bint may_repeat(const Spelling* word, const Step* step, Reading read
     return True
 
 
+cdef inline bint may_leave(const Spelling* word, const Step* step) noexcept nogil:
+    """Whether the next letter may come: not after `oo` for `o`, nor inside a run of `1`."""
+    return not (word.doubts & ONLY_TWICE or word.doubts & REPEATED and step.echoes)
+
+
 cdef inline bint may_take(const Spelling* word, const Step* step, Reading reading) noexcept nogil:
     """After two stars in a row, a glyph that could be several letters is too vague."""
     return not (word.doubts & VAGUE and step.is_ambiguous and reading.stands_in)
@@ -221,7 +226,7 @@ cdef inline bint add_glyph(
         if node == last:
             is_second = not (doubts & REPEATED or node.flags & DOUBLES)
             doubts = doubts & ~ONLY_TWICE | REPEATED | (ONLY_TWICE if is_second else 0)
-        elif doubts & ONLY_TWICE or doubts & REPEATED and (is_same or step.echoes):
+        elif doubts & REPEATED and is_same:
             return False  # the entry's own double letters come before any repeats
         else:
             doubts &= ~REPEATED
@@ -269,6 +274,8 @@ cdef inline uint32_t without_settled(uint32_t doubts, int sort, const Node* node
         doubts &= ~(DIGITS_INSIDE | DIGIT_LAST)
     if doubts & UNSPACEABLE:
         doubts &= ~SYMBOL_STANDS_IN
+    if doubts & APART:
+        doubts &= ~FOLLOWS_STARS
     return doubts & ~GAP_STYLES if node.length > 3 else doubts
 
 
