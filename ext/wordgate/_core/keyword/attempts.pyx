@@ -7,13 +7,13 @@ An attempt that an earlier one subsumes is dropped, so their number does not gro
 from cpython.mem cimport PyMem_RawFree
 from libc.stdint cimport uint32_t, uint64_t
 
-from wordgate._core.keyword.glyphs cimport LETTER, UNSPACED, is_word_kind
+from wordgate._core.keyword.glyphs cimport LETTER, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
 from wordgate._core.keyword.lexicon cimport DOUBLES, MAY_END, ROOT, Node, bit_of, child_of
 from wordgate._core.keyword.spelling cimport (
-    CROSSES_LOOSE_STARS, FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
-    UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_leave,
-    may_repeat, may_take, pass_over, subsumes
+    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
+    UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_be_gap,
+    may_leave, may_repeat, may_take, pass_over, subsumes, survives_stars
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -40,10 +40,10 @@ cdef void free_attempts(Attempts* attempts) noexcept nogil:
 cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexcept nogil:
     cdef Successors successors
     cdef Vector earlier = attempts.alive
-    cdef Attempt* attempt
+    cdef Attempt* attempt = <Attempt*>earlier.items
+    cdef const Attempt* end = attempt + earlier.count
     cdef Attempt fresh
     cdef size_t index
-    cdef bint may_be_gap = not (is_word_kind(step.kind) or step.kind == UNSPACED)
     attempts.alive, attempts.spare, attempts.may_end = attempts.spare, earlier, False
     attempts.alive.count = 0
     successors.attempts, successors.nodes, successors.step = attempts, trie.nodes, step
@@ -51,16 +51,16 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
     successors.symbols = 0
     for index in range(step.reading_count):
         successors.symbols |= bit_of(step.readings[index].symbol)
-    for index in range(earlier.count):
-        attempt = <Attempt*>earlier.items + index
-        if step.after_star and attempt.spelling.gap != NO_GAP:
-            if step.after_blank_stars:
-                continue
-            attempt.spelling.doubts |= CROSSES_LOOSE_STARS if step.after_loose_stars else 0
-        if step.reading_count:
-            take(&successors, attempt)
-        if may_be_gap:
-            skip(&successors, attempt)
+    while attempt != end:
+        if attempt.spelling.doubts & STARRED:
+            attempt = <Attempt*>advance_flock(&successors, attempt, end_of_flock(attempt, end))
+            continue
+        if survives_stars(&attempt.spelling, step):
+            if step.reading_count:
+                take(&successors, attempt)
+            if may_be_gap(step):
+                skip(&successors, attempt)
+        attempt += 1
     if not (step.reading_count and step.may_start):
         return
     fresh.spelling = Spelling(ROOT, ROOT + 1, step.first_doubts, NO_GAP, 0, MIXED, 0)
@@ -96,49 +96,15 @@ cdef inline void take(Successors* successors, const Attempt* attempt) noexcept n
     cdef Reading reading
     if step.is_star and step.after_star and word.gap != NO_GAP:
         return  # stars in a row are all emphasis once one is
-    if word.stars:
-        for reading in step.readings[:step.reading_count]:
-            if may_take(word, step, reading):
-                take_after_stars(successors, attempt, reading)
-        return
     cdef bint goes_on = nodes[node].onward & successors.symbols and may_leave(word, step)
     if not (goes_on or bit_of(nodes[node].symbol) & successors.symbols):
         return
     for reading in step.readings[:step.reading_count]:
-        if not may_take(word, step, reading):
-            continue
         if goes_on and (child := child_of(nodes, node, reading.symbol)):
             read_as(successors, attempt, node, child, reading)
         if nodes[node].symbol == reading.symbol and nodes[node].kind == LETTER:
             if successors.disguises and may_repeat(word, step, reading):
                 read_as(successors, attempt, node, node, reading)
-
-
-cdef inline void take_after_stars(
-    Successors* successors, const Attempt* attempt, Reading reading
-) noexcept nogil:
-    """There may be hundreds of nodes, so those that the rule cannot tell apart share its answer."""
-    cdef const Node* nodes = successors.nodes
-    cdef uint32_t node, child
-    cdef uint64_t bit = bit_of(reading.symbol)
-    cdef Spelling word
-    cdef bint is_asked = False, survives = False
-    for node in range(attempt.spelling.node, attempt.spelling.limit):
-        if not nodes[node].onward & bit or nodes[node].last_letters < attempt.spelling.stars:
-            continue
-        child = child_of(nodes, node, reading.symbol)
-        if child == ROOT:
-            continue
-        if nodes[child].flags & DOUBLES:
-            read_as(successors, attempt, node, child, reading)
-            continue
-        if not is_asked:
-            word, is_asked = attempt.spelling, True
-            survives = add_glyph(&word, &nodes[node], &nodes[child], successors.step, reading)
-        if survives:
-            word.node, word.limit = child, child + 1
-            successors.attempts.may_end |= nodes[child].flags & MAY_END
-            append(successors.attempts, Attempt(word, attempt.place, -1))
 
 
 cdef inline void read_as(
@@ -158,23 +124,18 @@ cdef inline void skip(Successors* successors, const Attempt* attempt) noexcept n
     cdef const Node* nodes = successors.nodes
     cdef Spelling word = attempt.spelling
     cdef uint32_t node = word.node
-    if step.is_star and successors.disguises and add_star(&word, nodes):
-        successors.attempts.may_end = True
-        append(successors.attempts, Attempt(word, attempt.place, -1))
-    if attempt.spelling.stars and step.is_star:
-        return
-    word = attempt.spelling
+    if step.is_star and successors.disguises:
+        add_stars(successors, attempt, attempt + 1)
     if pass_over(&word, &nodes[node], step, successors.disguises):
         keep(successors, &word, attempt.place)
     word = attempt.spelling
     if word.gap != NO_GAP:
         return
-    if successors.disguises and not word.doubts & STARRED and is_noise(&nodes[node], step):
+    if successors.disguises and is_noise(&nodes[node], step):
         word.gap = NOISE
         keep(successors, &word, attempt.place)
-    for node in range(word.node, word.limit if has_enough_letters(&word, False) else 0):
-        if nodes[node].onward & 1 << BETWEEN_WORDS and nodes[node].last_letters >= word.stars:
-            end_word(successors, attempt, node)
+    if nodes[node].onward & 1 << BETWEEN_WORDS:
+        end_word(successors, attempt, node)
 
 
 cdef inline void end_word(
@@ -196,18 +157,117 @@ cdef inline void keep(
     cdef int32_t first = successors.buckets[bucket] if successors.buckets_used >> bucket & 1 else -1
     cdef int32_t index = first
     cdef const Attempt* earlier
-    # Each star leads deeper into the trie, so attempts with stars soon end, and need no merging.
-    if word.doubts & STARRED:
-        append(attempts, Attempt(word[0], place, -1))
-        return
     while index >= 0:
         earlier = attempt_at(attempts, index)
         if earlier.spelling.node == word.node and subsumes(&earlier.spelling, word):
             return
         index = earlier.next_in_bucket
-    if append(attempts, Attempt(word[0], place, first)):
+    if append(attempts, Attempt(word[0], place, first, False)):
         successors.buckets[bucket] = attempts.alive.count - 1
         successors.buckets_used |= <uint64_t>1 << bucket
+
+
+# Words with stars. A star leads to every node one level down, so one attempt becomes hundreds. They
+# go on as a flock, for which the rule is asked once. They take no gaps, so none needs merging.
+
+
+cdef inline const Attempt* advance_flock(
+    Successors* successors, const Attempt* first, const Attempt* end
+) noexcept nogil:
+    """Returns `end`."""
+    cdef const Step* step = successors.step
+    cdef const Spelling* word = &first.spelling
+    cdef const Node* node = &successors.nodes[word.node]
+    cdef Reading reading
+    for reading in step.readings[:step.reading_count]:
+        if may_take(word, step, reading) and may_leave(word, step):
+            take_next(successors, first, end, reading)
+        if node.symbol == reading.symbol and node.kind == LETTER:
+            if may_repeat(word, step, reading):
+                take_again(successors, first, end, reading)
+    if step.is_star:
+        add_stars(successors, first, end)
+    if may_be_gap(step) and not (step.is_star and word.stars) and has_enough_letters(word, False):
+        end_words(successors, first, end)
+    return end
+
+
+cdef inline void take_next(
+    Successors* successors, const Attempt* attempt, const Attempt* end, Reading reading
+) noexcept nogil:
+    cdef const Node* nodes = successors.nodes
+    cdef const Spelling* word = &attempt.spelling
+    cdef uint64_t bit = bit_of(reading.symbol)
+    cdef Attempt longer = Attempt(word[0], attempt.place, -1, False)
+    cdef uint32_t node, child
+    cdef int doubles = -1
+    cdef bint survives = False
+    while attempt != end:
+        for node in range(attempt.spelling.node, attempt.spelling.limit):
+            if not nodes[node].onward & bit or nodes[node].last_letters < word.stars:
+                continue
+            child = child_of(nodes, node, reading.symbol)
+            if child == ROOT:
+                continue
+            if nodes[child].flags & DOUBLES != doubles:  # the one thing that the rule tells apart
+                doubles, longer.spelling, longer.follows = nodes[child].flags & DOUBLES, word[0], 0
+                survives = add_glyph(
+                    &longer.spelling, &nodes[node], &nodes[child], successors.step, reading
+                )
+            if survives:
+                join(successors, &longer, child, child + 1)
+        attempt += 1
+
+
+cdef inline void take_again(
+    Successors* successors, const Attempt* attempt, const Attempt* end, Reading reading
+) noexcept nogil:
+    cdef const Node* node = &successors.nodes[attempt.spelling.node]
+    cdef Attempt longer = Attempt(attempt.spelling, attempt.place, -1, False)
+    if add_glyph(&longer.spelling, node, node, successors.step, reading):
+        while attempt != end:
+            join(successors, &longer, attempt.spelling.node, attempt.spelling.limit)
+            attempt += 1
+
+
+cdef inline void add_stars(
+    Successors* successors, const Attempt* attempt, const Attempt* end
+) noexcept nogil:
+    cdef const Node* nodes = successors.nodes
+    cdef Attempt longer = Attempt(attempt.spelling, attempt.place, -1, False)
+    cdef uint32_t node, limit
+    if not add_star(&longer.spelling, &nodes[attempt.spelling.node]):
+        return
+    while attempt != end:
+        node = nodes[attempt.spelling.node].first_child
+        limit = nodes[attempt.spelling.limit].first_child
+        if node != limit:
+            join(successors, &longer, node, limit)
+        attempt += 1
+
+
+cdef inline void end_words(
+    Successors* successors, const Attempt* attempt, const Attempt* end
+) noexcept nogil:
+    cdef const Node* nodes = successors.nodes
+    cdef uint32_t node
+    while attempt != end:
+        for node in range(attempt.spelling.node, attempt.spelling.limit):
+            if nodes[node].onward & 1 << BETWEEN_WORDS:
+                if nodes[node].last_letters >= attempt.spelling.stars:
+                    end_word(successors, attempt, node)
+        attempt += 1
+
+
+cdef inline void join(
+    Successors* successors, Attempt* model, uint32_t node, uint32_t limit
+) noexcept nogil:
+    """Adds an attempt like `model` at those nodes. Later ones follow it."""
+    cdef Attempts* attempts = successors.attempts
+    if append(attempts, model[0]):
+        attempt_at(attempts, attempts.alive.count - 1).spelling.node = node
+        attempt_at(attempts, attempts.alive.count - 1).spelling.limit = limit
+    model.follows = attempts.may_end = True
 
 
 cdef inline bint append(Attempts* attempts, Attempt attempt) noexcept nogil:

@@ -16,7 +16,6 @@ cdef struct Occurrence:
     int32_t rank  # NO_RANK once it is dismissed
     uint8_t length  # of its entry, in glyphs
     uint8_t is_open  # its wildcard is still taking letters
-    uint8_t has_stars
     uint8_t ends_in_stars  # they are no letters if they close some emphasis
 
 
@@ -35,7 +34,7 @@ cdef struct Ledger:
 
 
 cdef void begin_ledger(Ledger* ledger) noexcept nogil
-cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept nogil
+cdef void enter(Ledger* ledger, Occurrence found) noexcept nogil
 cdef void excuse(Ledger* ledger, Py_ssize_t allowed_from) noexcept nogil
 cdef void end_word(Ledger* ledger, Py_ssize_t end) noexcept nogil
 cdef void settle(

@@ -6,7 +6,7 @@ whether it lies in encoded data, and the end of any allowed phrase that could co
 
 from libc.string cimport memmove, memset
 
-from wordgate._core.guard.spans cimport TO_SURVEY, Span, offer
+from wordgate._core.guard.spans cimport Span, offer
 from wordgate._core.keyword.encoded cimport lies_in_data
 from wordgate._core.keyword.glyphs cimport PIECE_BITS
 from wordgate._core.keyword.lexicon cimport NO_RANK
@@ -24,15 +24,8 @@ cdef void begin_ledger(Ledger* ledger) noexcept nogil:
     ledger.verdict = NO_RANK
 
 
-cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept nogil:
+cdef void enter(Ledger* ledger, Occurrence found) noexcept nogil:
     cdef size_t count = ledger.items.count
-    cdef Occurrence* last
-    if count > ledger.first and (spans == NULL or spans.purpose != TO_SURVEY):
-        last = occurrence_at(ledger, count - 1)
-        # Stars can spell many entries at once, and only a survey names them all.
-        if found.has_stars and count > ledger.first_unchecked and are_alike(last, &found):
-            last.rank = min(last.rank, found.rank)
-            return
     if not make_room(&ledger.items, count + 1, sizeof(Occurrence)):
         ledger.out_of_memory = True
         return
@@ -41,13 +34,6 @@ cdef void enter(Ledger* ledger, Occurrence found, const Spans* spans) noexcept n
     occurrence_at(ledger, count)[0] = found
     ledger.items.count += 1
     ledger.earliest = min(ledger.earliest, found.place)
-
-
-cdef inline bint are_alike(const Occurrence* one, const Occurrence* other) noexcept nogil:
-    return (
-        one.place == other.place and one.stem_end == other.stem_end and one.length == other.length
-        and one.is_open == other.is_open and one.ends_in_stars == other.ends_in_stars
-    )
 
 
 cdef void excuse(Ledger* ledger, Py_ssize_t allowed_from) noexcept nogil:

@@ -18,6 +18,7 @@ cdef enum:
     DOUBLES = 16  # the glyph before is the same
     VARIED = 32  # its word has two different glyphs so far
     ALL_KATAKANA = 64
+    OPENS_ALLOWED = 128  # an allowed phrase ends in a wildcard after it
 
 
 # A prefix of some entries, with what the rule needs to know of its last glyph. Nodes are numbered
@@ -27,6 +28,7 @@ cdef struct Node:
     uint32_t symbol
     uint32_t first_child  # its children are in order of symbol, and end where the next node's begin
     int32_t rank  # of the blocked entry that ends here
+    int32_t open_rank  # of the one that ends in a wildcard after it
     uint8_t kind
     uint8_t script
     uint8_t flags

@@ -147,7 +147,7 @@ cdef int make_nodes(Lexicon lexicon, Automaton automaton) except -1:
     lexicon.storage, lexicon.size = Buffer(), automaton.size
     cdef Node* nodes = <Node*>lexicon.storage.reserve(lexicon.size + 1, sizeof(Node))
     lexicon.trie.nodes = nodes
-    nodes[ROOT] = Node(0, BETWEEN_WORDS, 0, NO_RANK, SPACE, 0, ALL_KATAKANA, 0, 0, 0, 0)
+    nodes[ROOT] = Node(0, BETWEEN_WORDS, 0, NO_RANK, NO_RANK, SPACE, 0, ALL_KATAKANA, 0, 0, 0, 0)
     for parent in range(lexicon.size):
         share_gil(parent)
         nodes[parent].first_child = states[parent].first_child
@@ -161,7 +161,7 @@ cdef int make_nodes(Lexicon lexicon, Automaton automaton) except -1:
 
 cdef inline Node extended(const Node* parent, uint32_t symbol, const LetterIndex* index) noexcept:
     cdef const Letter* letter = &index.letters[symbol]
-    cdef Node node = Node(0, symbol, 0, NO_RANK, letter.kind, letter.script, 0, 0, 0, 0, 0)
+    cdef Node node = Node(0, symbol, 0, NO_RANK, NO_RANK, letter.kind, letter.script, 0, 0, 0, 0, 0)
     if symbol == WILDCARD:  # an entry that starts with one goes on as from the root
         node.flags = ALL_KATAKANA
         return node
@@ -198,7 +198,10 @@ cdef void note_ends(Node* nodes, size_t size) noexcept:
         node = &nodes[number]
         if node.rank != NO_RANK:
             node.flags |= LEADS_TO_ENTRY | MAY_END
-        if node.flags & ENDS_ALLOWED or number != ROOT and node.onward & 1 << WILDCARD:
+        if node.flags & ENDS_ALLOWED:
             node.flags |= MAY_END
+        if number != ROOT and (child := child_of(nodes, number, WILDCARD)):
+            node.open_rank = nodes[child].rank
+            node.flags |= MAY_END | (OPENS_ALLOWED if nodes[child].flags & ENDS_ALLOWED else 0)
         for child in range(node.first_child, nodes[number + 1].first_child):
             node.flags |= nodes[child].flags & LEADS_TO_ENTRY

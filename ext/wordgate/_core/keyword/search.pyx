@@ -8,7 +8,9 @@ from cpython.mem cimport PyMem_RawFree
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
+from wordgate._core.keyword.attempts cimport (
+    Attempt, advance, attempt_at, end_of_flock, free_attempts
+)
 from wordgate._core.keyword.glyphs cimport (
     COMMON, DIGIT, EMPHASIS, ENCLOSING, HANGUL, KATAKANA, KIND_MASK, LETTER, MARK, PIECE_BITS,
     SPACE, TAG_OFFSET, UNSPACED, Glyph, glyph_at, in_word, is_tag, is_word_kind, look_of,
@@ -17,13 +19,13 @@ from wordgate._core.keyword.glyphs cimport (
 from wordgate._core.keyword.ledger cimport (
     NOWHERE, Occurrence, begin_ledger, end_word, enter, excuse, is_settled, occurrence_at, settle
 )
-from wordgate._core.keyword.letters cimport WILDCARD, LetterIndex, Reading, find_readings
+from wordgate._core.keyword.letters cimport LetterIndex, Reading, find_readings
 from wordgate._core.keyword.lexicon cimport (
-    ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, ROOT, Node, child_of
+    ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, OPENS_ALLOWED, ROOT, Node, child_of
 )
 from wordgate._core.keyword.spelling cimport (
-    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, HAS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED,
-    UNSPACEABLE, Sequel, Step, boundary_sequel, describe, has_enough_letters, may_block, may_end,
+    AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED,
+    UNSPACEABLE, Sequel, Spelling, Step, boundary_sequel, describe, has_enough_letters, may_block, may_end,
     may_excuse
 )
 from wordgate._core.keyword.surroundings cimport NO, NOT_YET, YES, Answer
@@ -313,8 +315,6 @@ cdef struct Ending:
     const Glyph* glyph
     Sequel sequel
     size_t first  # of them in the ledger
-    Py_ssize_t place  # where the last of them starts
-    size_t first_from_place
     Py_ssize_t allowed_from
     Py_ssize_t last_start  # where tags are revealed, only a match that touches one counts
 
@@ -325,7 +325,7 @@ cdef bint judge(Search* search) noexcept nogil:
     cdef const Glyph* glyph = glyph_at(&search.reader, search.stepped - 1)
     cdef const Glyph* after = neighbour(search, search.stepped)
     cdef Ending ending
-    ending.glyph, ending.first, ending.place = glyph, ledger.items.count, -1
+    ending.glyph, ending.first = glyph, ledger.items.count
     ending.allowed_from = ending.last_start = NOWHERE
     if search.reveals_tags and not (after != NULL and after.is_hidden):
         ending.last_start = search.hidden_place
@@ -357,7 +357,7 @@ cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after
     cdef const Node* nodes = search.trie.nodes
     cdef const Attempt* attempt
     cdef size_t index, count = search.attempts.alive.count
-    cdef uint32_t node, ways = 0
+    cdef uint32_t ways = 0
     cdef Answer goes_on = NO
     for index in range(count):
         attempt = attempt_at(&search.attempts, index)
@@ -381,34 +381,59 @@ cdef inline bint end_attempts(Search* search, Ending* ending, const Glyph* after
     cdef bint stars_may_end = not ending.sequel.is_star and (
         search.trie.has_open_ends or not ending.sequel.continues_word
     )
-    for index in range(count):
-        attempt = attempt_at(&search.attempts, index)
-        if attempt.spelling.gap != NO_GAP or attempt.spelling.stars and not stars_may_end:
-            continue
-        if not has_enough_letters(&attempt.spelling, ending.sequel.is_letter):
-            continue
-        for node in range(attempt.spelling.node, attempt.spelling.limit):
-            if nodes[node].flags & MAY_END and nodes[node].last_letters >= attempt.spelling.stars:
-                end_at(search, ending, attempt, node)
+    cdef const Attempt* end = attempt_at(&search.attempts, count)
+    cdef const Attempt* flock_end
+    attempt = attempt_at(&search.attempts, 0)
+    while attempt != end:
+        flock_end = end_of_flock(attempt, end)
+        if attempt.spelling.gap == NO_GAP and (stars_may_end or not attempt.spelling.stars):
+            if has_enough_letters(&attempt.spelling, ending.sequel.is_letter):
+                end_flock(search, ending, attempt, flock_end)
+        attempt = flock_end
     return True
 
 
-cdef inline void end_at(
-    Search* search, Ending* ending, const Attempt* attempt, uint32_t number
+cdef inline void end_flock(
+    Search* search, Ending* ending, const Attempt* first, const Attempt* end
 ) noexcept nogil:
-    cdef const Node* node = &search.trie.nodes[number]
-    cdef uint32_t wildcard = child_of(search.trie.nodes, number, WILDCARD)
-    cdef Py_ssize_t* allowed_from = &search.ledger.open_allowed_from
-    if may_end(&attempt.spelling, node, &ending.sequel, False):
-        if node.rank != NO_RANK:
-            report(search, ending, attempt, node, node.rank, False)
-        if node.flags & ENDS_ALLOWED and may_excuse(&attempt.spelling):
-            ending.allowed_from = min(ending.allowed_from, attempt.place)
-    if wildcard and may_end(&attempt.spelling, node, &ending.sequel, True):
-        if search.trie.nodes[wildcard].rank != NO_RANK:
-            report(search, ending, attempt, node, search.trie.nodes[wildcard].rank, True)
-        if search.trie.nodes[wildcard].flags & ENDS_ALLOWED and may_excuse(&attempt.spelling):
-            allowed_from[0] = min(allowed_from[0], attempt.place)
+    """Stars can spell many entries at once, and the first of them in the list stands for all."""
+    cdef const Spelling* word = &first.spelling
+    cdef const Attempt* attempt = first
+    cdef const Node* node
+    cdef const Node* closed = &search.trie.nodes[ROOT]  # it has no rank
+    cdef const Node* opened = closed
+    cdef uint32_t number
+    while attempt != end:
+        for number in range(attempt.spelling.node, attempt.spelling.limit):
+            node = &search.trie.nodes[number]
+            if not node.flags & MAY_END or node.last_letters < word.stars:
+                continue
+            if precedes(node.rank, closed.rank) and may_end(word, node, &ending.sequel, False):
+                closed = node
+            if precedes(node.open_rank, opened.open_rank):
+                opened = node if may_end(word, node, &ending.sequel, True) else opened
+            if node.flags & (ENDS_ALLOWED | OPENS_ALLOWED) and may_excuse(word):
+                end_allowed(search, ending, first, node)
+        attempt += 1
+    if closed.rank != NO_RANK:
+        report(search, ending, first, closed, closed.rank, False)
+    if opened.open_rank != NO_RANK:
+        report(search, ending, first, opened, opened.open_rank, True)
+
+
+cdef inline bint precedes(int32_t rank, int32_t other) noexcept nogil:
+    """NO_RANK comes after all others."""
+    return <uint32_t>rank < <uint32_t>other
+
+
+cdef inline void end_allowed(
+    Search* search, Ending* ending, const Attempt* attempt, const Node* node
+) noexcept nogil:
+    cdef Ledger* ledger = &search.ledger
+    if node.flags & ENDS_ALLOWED and may_end(&attempt.spelling, node, &ending.sequel, False):
+        ending.allowed_from = min(ending.allowed_from, attempt.place)
+    if node.flags & OPENS_ALLOWED and may_end(&attempt.spelling, node, &ending.sequel, True):
+        ledger.open_allowed_from = min(ledger.open_allowed_from, attempt.place)
 
 
 cdef inline void report(
@@ -417,27 +442,18 @@ cdef inline void report(
 ) noexcept nogil:
     """If an entry ends here from several starts, only the first counts."""
     cdef Py_ssize_t end = ending.glyph.end
-    cdef Occurrence found = Occurrence(
-        place=attempt.place,
-        end=end,
-        stem_end=end,
-        rank=rank,
-        length=node.length,
-        is_open=is_open,
-        has_stars=attempt.spelling.doubts & HAS_STARS != 0,
-        ends_in_stars=attempt.spelling.stars > 0,
-    )
     cdef size_t index
     if not may_block(&attempt.spelling, node, search.trie.tables.disguises):
         return
     if attempt.place > ending.last_start:
         return
-    if attempt.place != ending.place:
-        ending.place, ending.first_from_place = attempt.place, search.ledger.items.count
-    for index in range(ending.first, ending.first_from_place):
+    for index in range(ending.first, search.ledger.items.count):
         if occurrence_at(&search.ledger, index).rank == rank:
             return
-    enter(&search.ledger, found, search.spans)
+    enter(
+        &search.ledger,
+        Occurrence(attempt.place, end, end, rank, node.length, is_open, attempt.spelling.stars > 0),
+    )
 
 
 cdef inline Py_ssize_t may_excuse_from(

@@ -127,6 +127,18 @@ cdef inline void describe(Step* step, const Glyph* glyph) noexcept nogil:
     )
 
 
+cdef inline bint may_be_gap(const Step* step) noexcept nogil:
+    return not (is_word_kind(step.kind) or step.kind == UNSPACED)
+
+
+cdef inline bint survives_stars(Spelling* word, const Step* step) noexcept nogil:
+    """Stars in a gap are judged at the glyph after them."""
+    if not step.after_star or word.gap == NO_GAP:
+        return True
+    word.doubts |= CROSSES_LOOSE_STARS if step.after_loose_stars else 0
+    return not step.after_blank_stars
+
+
 cdef inline bint pass_over(
     Spelling* word, const Node* node, const Step* step, bint disguises
 ) noexcept nogil:
@@ -149,7 +161,7 @@ cdef inline bint pass_over(
     word.gap = gap
     if word.stretch == 0:
         return gap <= ONE_HYPHEN or word.doubts & SPACED
-    if word.doubts & STARRED or not disguises or step.is_stop and node.script == HAN:
+    if not disguises or step.is_stop and node.script == HAN:
         return False
     if gap == ONLY_EMPHASIS:
         return True
@@ -169,18 +181,20 @@ cdef inline bint is_noise(const Node* node, const Step* step) noexcept nogil:
     return node.script == HANGUL and is_symbol
 
 
-cdef inline bint add_star(Spelling* word, const Node* nodes) noexcept nogil:
-    """Reads a star as any letter; returns whether the attempt survives that."""
+cdef inline bint add_star(Spelling* word, const Node* last) noexcept nogil:
+    """Reads a star as any letter; returns whether the attempt survives that.
+
+    The caller moves it to the children of its nodes.
+    """
     if word.gap != NO_GAP or word.doubts & (APART | ONLY_TWICE | FOLLOWS_STARS):
         return False
-    if word.stars == MOST_STARS or word.stars == 0 and nodes[word.node].kind != LETTER:
+    if word.stars == MOST_STARS or word.stars == 0 and last.kind != LETTER:
         return False
-    word.node, word.limit = nodes[word.node].first_child, nodes[word.limit].first_child
     word.doubts = word.doubts & ~(REPEATED | EXCLAIMS) | STARRED | HAS_STARS | UNSPACEABLE
     word.doubts |= VAGUE if word.stars else 0
     word.stretch, word.sort = 3, MIXED
     word.stars += 1
-    return word.node != word.limit
+    return True
 
 
 cdef inline bint may_repeat(const Spelling* word, const Step* step, Reading reading) noexcept nogil:

@@ -20,8 +20,7 @@ from libc.string cimport memcmp
 from wordgate._core.keyword.attempts cimport Attempt, advance, attempt_at, free_attempts
 from wordgate._core.keyword.columns cimport UNJUDGED, UNSEEN
 from wordgate._core.keyword.glyphs cimport ENCLOSING, UNSPACED, is_word_kind, scrambled
-from wordgate._core.keyword.letters cimport WILDCARD
-from wordgate._core.keyword.lexicon cimport MAY_END, NO_RANK, Node, child_of
+from wordgate._core.keyword.lexicon cimport MAY_END, NO_RANK, Node
 from wordgate._core.keyword.spelling cimport (
     DIGIT_STANDS_IN, FEW_LETTERS, MIXED, NOISE, NO_GAP, NO_LETTER, SPACED, SPACES, STARRED,
     UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, boundary_sequel, may_end
@@ -106,7 +105,7 @@ cdef class Transitions:
             return CANDIDATE
         self.attempts.alive.count = before.count
         for index in range(before.count):
-            attempt_at(&self.attempts, index)[0] = Attempt(spellings[index], 0, 0)
+            attempt_at(&self.attempts, index)[0] = Attempt(spellings[index], 0, 0, False)
         step.after_boundary = not before.in_word
         advance(&self.attempts, &self.columns.lexicon.trie, &step)
         if self.attempts.out_of_memory:
@@ -211,7 +210,7 @@ cdef inline void look_ahead(
     Outlook* outlook, const Node* nodes, const Spelling* word
 ) noexcept nogil:
     cdef Sequel boundary = boundary_sequel(), letter = boundary
-    cdef uint32_t number, wildcard
+    cdef uint32_t number
     cdef const Node* node
     letter.continues_word = letter.is_letter = True
     outlook.wanted |= <uint64_t>1 << nodes[word.node].symbol % 64
@@ -221,10 +220,9 @@ cdef inline void look_ahead(
         node = &nodes[number]
         if not node.flags & MAY_END or node.last_letters < word.stars:
             continue
-        wildcard = child_of(nodes, number, WILDCARD)
         if node.rank != NO_RANK:
             outlook.ends_in_word |= may_end(word, node, &letter, False)
             outlook.ends_at_boundary |= may_end(word, node, &boundary, False)
-        if wildcard and nodes[wildcard].rank != NO_RANK:
+        if node.open_rank != NO_RANK:
             outlook.ends_in_word |= may_end(word, node, &letter, True)
             outlook.ends_at_boundary |= may_end(word, node, &boundary, True)
