@@ -9,7 +9,9 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from wordgate._core.keyword.glyphs cimport LETTER, is_word_kind
 from wordgate._core.keyword.letters cimport BETWEEN_WORDS, Reading
-from wordgate._core.keyword.lexicon cimport DOUBLES, MAY_END, ROOT, Node, bit_of, child_of
+from wordgate._core.keyword.lexicon cimport (
+    DOUBLES, MAY_END, ROOT, Node, bit_of, child_of, next_in, parents_of
+)
 from wordgate._core.keyword.spelling cimport (
     FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
     UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_be_gap,
@@ -24,6 +26,7 @@ cdef enum:
 # The attempts that one glyph leads to. Those at one node are chained in a bucket.
 cdef struct Successors:
     Attempts* attempts
+    const Trie* trie
     const Node* nodes
     const Step* step
     bint disguises
@@ -48,7 +51,7 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
     attempts.alive.count = 0
     successors.attempts, successors.nodes, successors.step = attempts, trie.nodes, step
     successors.disguises, successors.buckets_used = trie.tables.disguises, 0
-    successors.symbols = 0
+    successors.trie, successors.symbols = trie, 0
     for index in range(step.reading_count):
         successors.symbols |= bit_of(step.readings[index].symbol)
     while attempt != end:
@@ -159,8 +162,9 @@ cdef inline void keep(
     cdef const Attempt* earlier
     while index >= 0:
         earlier = attempt_at(attempts, index)
-        if earlier.spelling.node == word.node and subsumes(&earlier.spelling, word):
-            return
+        if earlier.spelling.node == word.node:
+            if subsumes(&earlier.spelling, word, &successors.nodes[word.node]):
+                return
         index = earlier.next_in_bucket
     if append(attempts, Attempt(word[0], place, first, False)):
         successors.buckets[bucket] = attempts.alive.count - 1
@@ -197,17 +201,16 @@ cdef inline void take_next(
 ) noexcept nogil:
     cdef const Node* nodes = successors.nodes
     cdef const Spelling* word = &attempt.spelling
-    cdef uint64_t bit = bit_of(reading.symbol)
+    cdef const uint64_t* parents = parents_of(successors.trie, reading.symbol)
     cdef Attempt longer = Attempt(word[0], attempt.place, -1, False)
     cdef uint32_t node, child
     cdef int doubles = -1
     cdef bint survives = False
     while attempt != end:
-        for node in range(attempt.spelling.node, attempt.spelling.limit):
-            if not nodes[node].onward & bit or nodes[node].last_letters < word.stars:
-                continue
+        node = attempt.spelling.node - 1
+        while node := next_in(parents, node, attempt.spelling.limit):
             child = child_of(nodes, node, reading.symbol)
-            if child == ROOT:
+            if child == ROOT or nodes[node].last_letters < word.stars:
                 continue
             if nodes[child].flags & DOUBLES != doubles:  # the one thing that the rule tells apart
                 doubles, longer.spelling, longer.follows = nodes[child].flags & DOUBLES, word[0], 0
@@ -249,13 +252,13 @@ cdef inline void add_stars(
 cdef inline void end_words(
     Successors* successors, const Attempt* attempt, const Attempt* end
 ) noexcept nogil:
-    cdef const Node* nodes = successors.nodes
+    cdef const uint64_t* parents = parents_of(successors.trie, BETWEEN_WORDS)
     cdef uint32_t node
     while attempt != end:
-        for node in range(attempt.spelling.node, attempt.spelling.limit):
-            if nodes[node].onward & 1 << BETWEEN_WORDS:
-                if nodes[node].last_letters >= attempt.spelling.stars:
-                    end_word(successors, attempt, node)
+        node = attempt.spelling.node - 1
+        while node := next_in(parents, node, attempt.spelling.limit):
+            if successors.nodes[node].last_letters >= attempt.spelling.stars:
+                end_word(successors, attempt, node)
         attempt += 1
 
 

@@ -152,8 +152,8 @@ cdef class Columns:
     cdef uint64_t description_of(self, const Step* step) noexcept:
         """A number that is equal for the glyphs that share a column."""
         cdef const Node* nodes = self.lexicon.trie.nodes
-        cdef int flags = step.is_star << 3 | step.is_stop << 2 | step.is_digit << 1 | step.is_bar
-        cdef uint64_t description = scrambled(step.kind << 4 | flags)
+        cdef uint64_t traits = step.kind << 2 | step.is_star << 1 | step.is_stop
+        cdef uint64_t description = scrambled(traits << 48 | step.stand_in_doubts)
         cdef Reading reading
         for reading in step.readings[:step.reading_count]:
             description += scrambled(<uint64_t>reading.symbol << 9 | reading.stands_in << 8)

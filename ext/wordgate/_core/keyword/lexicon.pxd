@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
-from wordgate._core.base.memory cimport Buffer
+from wordgate._core.base.kernels cimport lowest_bit
+from wordgate._core.base.memory cimport Arena, Buffer
 from wordgate._core.keyword.glyphs cimport Characters, Tables
 from wordgate._core.keyword.letters cimport LetterIndex, Letters
 
@@ -42,6 +43,10 @@ cdef struct Trie:
     const Tables* tables
     const LetterIndex* letters
     const Node* nodes
+    # Sets of nodes, a bit for each, so that the hundreds under some stars are searched 64 at a time.
+    const uint64_t* ends  # those that have MAY_END
+    const uint64_t* parents  # for each bit of Node.onward, those that have it
+    size_t set_size  # in words
     uint32_t anywhere  # the node of a leading wildcard, or ROOT if no entry has one
     bint has_open_ends  # some entry ends in a wildcard
     bint has_allowed
@@ -51,6 +56,7 @@ cdef class Lexicon:
     cdef Characters characters
     cdef Letters letters
     cdef Buffer storage
+    cdef Arena arena
     cdef Trie trie
     cdef size_t size
     cdef readonly tuple entries
@@ -76,6 +82,22 @@ cdef inline uint32_t child_of(const Node* nodes, uint32_t parent, uint32_t symbo
         child += half if nodes[child + half].symbol <= symbol else 0
         siblings -= half
     return child if nodes[child].symbol == symbol else ROOT
+
+
+cdef inline const uint64_t* parents_of(const Trie* trie, uint32_t symbol) noexcept nogil:
+    return trie.parents + min(symbol, <uint32_t>LATER_SYMBOLS) * trie.set_size
+
+
+cdef inline uint32_t next_in(const uint64_t* members, uint32_t node, uint32_t limit) noexcept nogil:
+    """The first of a set of nodes after `node` and before `limit`, or else ROOT."""
+    cdef uint64_t bits
+    node += 1
+    while node < limit:
+        if bits := members[node // 64] >> node % 64:
+            node += lowest_bit(bits)
+            return node if node < limit else ROOT
+        node = (node | 63) + 1
+    return ROOT
 
 
 cdef inline uint32_t count_bits(uint64_t bits) noexcept nogil:

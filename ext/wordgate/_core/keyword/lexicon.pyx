@@ -59,6 +59,7 @@ cdef class Lexicon:
         for pattern in allowed:
             mark_allowed(<Node*>self.trie.nodes, pattern)
         note_ends(<Node*>self.trie.nodes, self.size)
+        make_sets(self)
         self.trie.anywhere = child_of(self.trie.nodes, ROOT, WILDCARD)
         self.trie.has_open_ends, self.trie.has_allowed = speller.saw_open_end, bool(allow)
 
@@ -205,3 +206,20 @@ cdef void note_ends(Node* nodes, size_t size) noexcept:
             node.flags |= MAY_END | (OPENS_ALLOWED if nodes[child].flags & ENDS_ALLOWED else 0)
         for child in range(node.first_child, nodes[number + 1].first_child):
             node.flags |= nodes[child].flags & LEADS_TO_ENTRY
+
+
+cdef int make_sets(Lexicon lexicon) except -1:
+    cdef size_t node, size = lexicon.size // 64 + 1
+    cdef uint64_t onward, bit
+    lexicon.arena = Arena()
+    cdef uint64_t* ends = <uint64_t*>lexicon.arena.take(size, sizeof(uint64_t))
+    cdef size_t rows = min(lexicon.letters.count, <uint32_t>LATER_SYMBOLS + 1)
+    cdef uint64_t* parents = <uint64_t*>lexicon.arena.take(rows * size, sizeof(uint64_t))
+    lexicon.trie.ends, lexicon.trie.parents, lexicon.trie.set_size = ends, parents, size
+    for node in range(lexicon.size):
+        bit, onward = <uint64_t>1 << node % 64, lexicon.trie.nodes[node].onward
+        ends[node // 64] |= bit if lexicon.trie.nodes[node].flags & MAY_END else 0
+        while onward:
+            parents[lowest_bit(onward) * size + node // 64] |= bit
+            onward &= onward - 1
+    return 0

@@ -5,7 +5,6 @@ A text with tag characters is read twice: without them, and with them as ASCII.
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
-from libc.stdlib cimport qsort
 
 from wordgate._core.guard.matcher cimport BLOCKED, CLEAN, NO_MEMORY, Cursor, Matcher
 from wordgate._core.guard.spans cimport (
@@ -44,25 +43,21 @@ cdef class KeywordMatcher(Matcher):
         return verdict
 
     cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
-        cdef Spans listed
-        cdef Span span
+        cdef Spans visible, revealed
         cdef bint saw_tag = False
         if spans.purpose != TO_CHOOSE or not has_tag(text):
             self.read_whole(text, spans, False, &saw_tag)
             if saw_tag:
                 self.read_whole(text, spans, True, &saw_tag)
             return
-        # Choosing needs the matches of both readings in one order.
-        begin_spans(&listed, TO_LIST)
-        self.read_whole(text, &listed, False, &saw_tag)
+        begin_spans(&visible, TO_LIST)
+        begin_spans(&revealed, TO_LIST)
+        self.read_whole(text, &visible, False, &saw_tag)
         if saw_tag:
-            self.read_whole(text, &listed, True, &saw_tag)
-        if listed.count:
-            qsort(listed.items, listed.count, sizeof(Span), by_end)
-        for span in listed.items[:listed.count]:
-            offer(spans, span)
-        spans.out_of_memory |= listed.out_of_memory
-        free_spans(&listed)
+            self.read_whole(text, &revealed, True, &saw_tag)
+        offer_in_order(spans, &visible, &revealed)
+        free_spans(&visible)
+        free_spans(&revealed)
 
     cdef Cursor new_cursor(self):
         return KeywordCursor(self)
@@ -107,9 +102,18 @@ cdef class KeywordMatcher(Matcher):
         return True
 
 
-cdef int by_end(const void* left, const void* right) noexcept nogil:
-    cdef Py_ssize_t ahead = (<const Span*>left).end - (<const Span*>right).end
-    return (ahead > 0) - (ahead < 0)
+cdef void offer_in_order(Spans* spans, const Spans* one, const Spans* other) noexcept nogil:
+    """Choosing needs the matches of both readings in order of their ends."""
+    cdef size_t at = 0
+    cdef Span span
+    for span in one.items[:one.count]:
+        while at < other.count and other.items[at].end < span.end:
+            offer(spans, other.items[at])
+            at += 1
+        offer(spans, span)
+    for span in other.items[at:other.count]:
+        offer(spans, span)
+    spans.out_of_memory |= one.out_of_memory | other.out_of_memory
 
 
 @cython.final

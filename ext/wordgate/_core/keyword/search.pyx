@@ -21,7 +21,8 @@ from wordgate._core.keyword.ledger cimport (
 )
 from wordgate._core.keyword.letters cimport LetterIndex, Reading, find_readings
 from wordgate._core.keyword.lexicon cimport (
-    ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, OPENS_ALLOWED, ROOT, Node, child_of
+    ENDS_ALLOWED, LEADS_TO_ALLOWED, LEADS_TO_ENTRY, MAY_END, OPENS_ALLOWED, ROOT, Node, child_of,
+    next_in
 )
 from wordgate._core.keyword.spelling cimport (
     AFTER_KATAKANA, FIRST_DOUBTS, FOLLOWS_STARS, NO_GAP, NO_STAR_BEFORE, SPACED,
@@ -404,9 +405,10 @@ cdef inline void end_flock(
     cdef const Node* opened = closed
     cdef uint32_t number
     while attempt != end:
-        for number in range(attempt.spelling.node, attempt.spelling.limit):
+        number = attempt.spelling.node - 1
+        while number := next_in(search.trie.ends, number, attempt.spelling.limit):
             node = &search.trie.nodes[number]
-            if not node.flags & MAY_END or node.last_letters < word.stars:
+            if node.last_letters < word.stars:
                 continue
             if precedes(node.rank, closed.rank) and may_end(word, node, &ending.sequel, False):
                 closed = node

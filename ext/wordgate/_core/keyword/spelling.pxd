@@ -81,12 +81,12 @@ cdef struct Step:
     Py_ssize_t word_place  # of the letters and digits that lead up to it, or else its own
     uint32_t first_doubts  # of an entry that starts here
     uint32_t first_doubts_anywhere  # of one that starts with a wildcard
+    uint32_t stand_in_doubts  # that it raises where it only looks like a letter
     uint8_t kind
     uint8_t sort
     uint8_t is_star
     uint8_t is_digit  # or one of the operators + and |
     uint8_t is_exclamation
-    uint8_t is_bar
     uint8_t is_stop
     uint8_t has_looks
     uint8_t is_same_again  # as the glyph just before
@@ -119,8 +119,13 @@ cdef inline void describe(Step* step, const Glyph* glyph) noexcept nogil:
     """Fills in what depends on the glyph alone."""
     step.kind, step.is_stop, step.has_looks = glyph.kind, glyph.is_stop, glyph.looks != 0
     step.is_star, step.is_exclamation = glyph.base == c"*", glyph.base == c"!"
-    step.is_bar = glyph.base == c"|"
-    step.is_digit = (glyph.kind == DIGIT) | (glyph.base == c"+") | step.is_bar
+    step.is_digit = (glyph.kind == DIGIT) | (glyph.base == c"+") | (glyph.base == c"|")
+    step.stand_in_doubts = (
+        STANDS_IN
+        | (DIGIT_STANDS_IN if step.is_digit else 0)
+        | (0 if is_word_kind(glyph.kind) else SYMBOL_STANDS_IN)
+        | (UNSPACEABLE if glyph.base == c"|" else 0)  # among gaps, it is one of them
+    )
     step.is_ambiguous = glyph.looks & (glyph.looks - 1) != 0
     step.sort = 1 + (
         glyph.script if glyph.kind == LETTER else SCRIPTS + lowest_bit(glyph.looks | 1 << 26)
@@ -263,9 +268,7 @@ cdef inline bint add_glyph(
             doubts |= SPLITS_RUN
         word.sort = MIXED if word.sort != step.sort else word.sort
     if reading.stands_in:
-        doubts |= STANDS_IN | (DIGIT_STANDS_IN if step.is_digit else 0)
-        doubts |= 0 if is_word_kind(step.kind) else SYMBOL_STANDS_IN
-        doubts |= UNSPACEABLE if step.is_bar else 0  # among gaps, it is one of them
+        doubts |= step.stand_in_doubts
         doubts |= EXCLAIMS if step.is_exclamation and (is_same or not was_mixed) else 0
     if step.kind == LETTER:
         doubts ^= doubts & -doubts & FEW_LETTERS  # the lowest of these goes
@@ -274,23 +277,20 @@ cdef inline bint add_glyph(
     if doubts & SPACED and not can_be_spaced(doubts):
         return False
     word.stretch = 3 if doubts & UNSPACEABLE else min(word.stretch + 1, 3)
-    word.doubts, word.gap, word.stars = without_settled(doubts, word.sort, node), NO_GAP, 0
+    word.doubts, word.gap, word.stars = doubts, NO_GAP, 0
     return True
 
 
-cdef inline uint32_t without_settled(uint32_t doubts, int sort, const Node* node) noexcept nogil:
-    """A doubt that can no longer change a verdict would only keep equal attempts apart."""
-    if sort == MIXED:
-        doubts &= ~STANDS_IN
-    if not doubts & FEW_LETTERS:
-        doubts &= ~DIGIT_STANDS_IN
-    if not doubts & UNDER_TWO_LETTERS:
-        doubts &= ~(DIGITS_INSIDE | DIGIT_LAST)
-    if doubts & UNSPACEABLE:
-        doubts &= ~SYMBOL_STANDS_IN
-    if doubts & APART:
-        doubts &= ~FOLLOWS_STARS
-    return doubts & ~GAP_STYLES if node.length > 3 else doubts
+cdef inline uint32_t moot_doubts(const Spelling* word, const Node* node) noexcept nogil:
+    """Those that could no longer change its verdict, and would only keep equal attempts apart."""
+    return (
+        (STANDS_IN if word.sort == MIXED else 0)
+        | (0 if word.doubts & FEW_LETTERS else DIGIT_STANDS_IN)
+        | (0 if word.doubts & UNDER_TWO_LETTERS else DIGITS_INSIDE | DIGIT_LAST)
+        | (SYMBOL_STANDS_IN | SYMBOL_SPACES if word.doubts & UNSPACEABLE else 0)
+        | (FOLLOWS_STARS if word.doubts & APART else 0)
+        | (GAP_STYLES if node.length > 3 else 0)
+    )
 
 
 cdef inline bint stand_ins_are_believable(
@@ -338,7 +338,7 @@ cdef inline bint may_end(
             if word.doubts & AFTER_KATAKANA or sequel.is_katakana and not in_wildcard:
                 return False
     # The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`.
-    elif word.doubts & APART if node.length < 3 else styles & (styles - 1):
+    elif node.length < 3 and word.doubts & APART or node.length == 3 and styles & (styles - 1):
         return False
     return is_believable(word, node, is_open and sequel.is_letter)
 
@@ -353,10 +353,12 @@ cdef inline bint may_excuse(const Spelling* word) noexcept nogil:
     return not word.doubts & (ADDS_ACCENTS | HAS_STARS)
 
 
-cdef inline bint subsumes(const Spelling* one, const Spelling* other) noexcept nogil:
-    """Whether `one` matches wherever `other` does. They are at the same node, with no stars."""
+cdef inline bint subsumes(
+    const Spelling* one, const Spelling* other, const Node* node
+) noexcept nogil:
+    """Whether `one` matches wherever `other` does. They are both at `node`, with no stars."""
     return (
-        one.gap == other.gap and one.stretch == other.stretch
-        and not one.doubts & ~other.doubts and not (one.doubts ^ other.doubts) & (SPACED | REPEATED)
-        and (one.sort == MIXED or one.sort == other.sort)
+        one.gap == other.gap and not (one.doubts ^ other.doubts) & (SPACED | REPEATED)
+        and one.stretch == other.stretch and (one.sort == MIXED or one.sort == other.sort)
+        and not one.doubts & ~(other.doubts | moot_doubts(other, node))
     )

@@ -23,7 +23,7 @@ from wordgate._core.keyword.glyphs cimport ENCLOSING, UNSPACED, is_word_kind, sc
 from wordgate._core.keyword.lexicon cimport MAY_END, NO_RANK, Node
 from wordgate._core.keyword.spelling cimport (
     DIGIT_STANDS_IN, FEW_LETTERS, MIXED, NOISE, NO_GAP, NO_LETTER, SPACED, SPACES, STARRED,
-    UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, boundary_sequel, may_end
+    UNDER_TWO_LETTERS, UNSPACEABLE, Sequel, Step, boundary_sequel, may_end, moot_doubts
 )
 from wordgate._core.keyword.vector cimport make_room
 
@@ -171,7 +171,7 @@ cdef class Transitions:
 
 cdef inline Spelling loosened(Spelling word, const Node* nodes) noexcept nogil:
     """A spelling that can do all that `word` can, and that many others also come to."""
-    word.doubts &= KEPT_DOUBTS
+    word.doubts &= KEPT_DOUBTS & ~moot_doubts(&word, &nodes[word.node])
     if nodes[word.node].word_length > 1 and not word.doubts & (DIGIT_STANDS_IN | STARRED):
         word.doubts &= ~FEW_LETTERS
     if SPACES < word.gap < NOISE:
