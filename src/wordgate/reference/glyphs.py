@@ -159,9 +159,9 @@ def is_stroke(piece: Piece) -> bool:
 
 
 def _muted(piece: Piece) -> Piece:
-    """Once hidden text has begun, a visible `*`, `1` or `$` is no part of a word with it."""
-    is_symbol = piece.kind not in (Kind.LETTER, Kind.DIGIT)
-    if not (piece.char == "*" or is_stroke(piece) or (piece.looks and is_symbol)):
+    """Once hidden text has begun, a visible symbol or `1` is no part of a word with it."""
+    is_symbol = piece.kind in (Kind.OTHER, Kind.HYPHEN, Kind.SPACER, Kind.EMPHASIS, Kind.ENCLOSING)
+    if not (is_symbol or is_stroke(piece)):
         return piece
     kind = Kind.DIGIT if piece.kind is Kind.DIGIT else Kind.ENCLOSING
     return Piece("\ufffd", kind, "other", frozenset())

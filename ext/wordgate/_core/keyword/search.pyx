@@ -155,8 +155,8 @@ cdef Py_ssize_t read_past(Search* search, Py_ssize_t position, Py_ssize_t last) 
 
 
 cdef inline void mute(Glyph* glyph) noexcept nogil:
-    """What can be read in many ways is costly, so only one of the two readings follows it."""
-    if glyph.base == c"*" or is_stroke(glyph) or glyph.looks and not in_word(glyph):
+    """Symbols and strokes can be read in many ways, so only the first reading follows them."""
+    if glyph.kind not in (LETTER, UNSPACED, DIGIT, SPACE) or is_stroke(glyph):
         glyph.key, glyph.base, glyph.looks = UNREADABLE, UNREADABLE, 0
         glyph.kind = DIGIT if glyph.kind == DIGIT else ENCLOSING
 
