@@ -13,7 +13,7 @@ from wordgate._core.keyword.lexicon cimport (
     DOUBLES, MAY_END, ROOT, Node, bit_of, child_of, next_in, parents_of
 )
 from wordgate._core.keyword.spelling cimport (
-    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, SPACED, STARRED,
+    FIRST_DOUBTS, LASTING_DOUBTS, MIXED, NOISE, NO_GAP, REPEATED, SPACED, STARRED,
     UNSPACEABLE, add_glyph, add_star, has_enough_letters, is_believable, is_noise, may_be_gap,
     may_leave, may_repeat, may_take, pass_over, subsumes, survives_stars
 )
@@ -23,7 +23,7 @@ cdef enum:
     BUCKETS = 64
 
 
-# The attempts that one glyph leads to. Those at one node are chained in a bucket.
+# The attempts that one glyph leads to. Those that may subsume one another share a bucket.
 cdef struct Successors:
     Attempts* attempts
     const Trie* trie
@@ -156,7 +156,7 @@ cdef inline void keep(
     Successors* successors, const Spelling* word, Py_ssize_t place
 ) noexcept nogil:
     cdef Attempts* attempts = successors.attempts
-    cdef uint32_t bucket = word.node % BUCKETS
+    cdef uint32_t bucket = (word.node + 11 * word.gap + 5 * (word.doubts // REPEATED)) % BUCKETS
     cdef int32_t first = successors.buckets[bucket] if successors.buckets_used >> bucket & 1 else -1
     cdef int32_t index = first
     cdef const Attempt* earlier

@@ -281,6 +281,11 @@ cdef inline bint add_glyph(
     return True
 
 
+cdef inline bint mixes_gaps(const Spelling* word) noexcept nogil:
+    cdef uint32_t styles = word.doubts & GAP_STYLES
+    return styles & (styles - 1) != 0
+
+
 cdef inline uint32_t moot_doubts(const Spelling* word, const Node* node) noexcept nogil:
     """Those that could no longer change its verdict, and would only keep equal attempts apart."""
     return (
@@ -289,7 +294,7 @@ cdef inline uint32_t moot_doubts(const Spelling* word, const Node* node) noexcep
         | (0 if word.doubts & UNDER_TWO_LETTERS else DIGITS_INSIDE | DIGIT_LAST)
         | (SYMBOL_STANDS_IN | SYMBOL_SPACES if word.doubts & UNSPACEABLE else 0)
         | (FOLLOWS_STARS if word.doubts & APART else 0)
-        | (GAP_STYLES if node.length > 3 else 0)
+        | (GAP_STYLES if node.length > 3 or mixes_gaps(word) else 0)
     )
 
 
@@ -324,7 +329,6 @@ cdef inline bint may_end(
 ) noexcept nogil:
     """Whether the entry that ends at `node`, or in a wildcard after it, matches here."""
     cdef bint is_open = in_wildcard and not word.doubts & SPACED
-    cdef uint32_t styles = word.doubts & GAP_STYLES
     if sequel.continues_word and is_word_kind(node.kind) and not is_open:
         return False
     if word.stars and (sequel.is_star or sequel.is_digit):  # he*** or pi**2
@@ -338,7 +342,7 @@ cdef inline bint may_end(
             if word.doubts & AFTER_KATAKANA or sequel.is_katakana and not in_wildcard:
                 return False
     # The letters of a short entry often meet by chance: `x.y`, `x*y`, `a S&S`.
-    elif node.length < 3 and word.doubts & APART or node.length == 3 and styles & (styles - 1):
+    elif node.length < 3 and word.doubts & APART or node.length == 3 and mixes_gaps(word):
         return False
     return is_believable(word, node, is_open and sequel.is_letter)
 
