@@ -221,8 +221,12 @@ DISGUISED = {
     ),
     "tag characters": Rule(
         [*MILD, "shut up"],
-        [tags("heck"), f"fine{tags('heck')}thanks", tags("oh SHUT up"), f"he{tags('ck')}"],
-        [tags("check"), tags("hello"), f"🏴{tags('gbeng')}\U000e007f"],
+        [
+            *(tags("heck"), f"fine{tags('heck')}thanks", tags("oh SHUT up"), f"he{tags('ck')}"),
+            *(tags("h**k"), f"{tags('h')}3ck", f"{tags('shut')} up", f"x{tags(' ')}heck"),
+            f"{tags('fine')} h**k",
+        ],
+        [tags("check"), tags("hello"), f"🏴{tags('gbeng')}\U000e007f", f"{tags('he')}1l"],
     ),
     "entries with punctuation": Rule(
         ["e-mail", "don't", "r&d"],

@@ -79,6 +79,17 @@ def test_a_tie_goes_to_the_entry_configured_first(keyword_filter):
     assert keyword_filter(["HECK", "heck"]).find("heck") == [("HECK", 0, 4)]
 
 
+def test_a_word_with_stars_counts_as_the_first_entry_that_fits(keyword_filter):
+    words = [f"h{first}{second}k" for first in "zyxwvutsrq" for second in "abcdefghij"]
+    for start in (0, 37, 99):
+        assert keyword_filter(words[start:]).find("h**k") == [(words[start], 0, 4)]
+
+
+def test_a_flag_does_not_undo_an_allowed_phrase_elsewhere(keyword_filter):
+    guard = keyword_filter(["secret"], allow=["secret santa"])
+    assert not guard.blocks(f"🏴{tags('gbeng')}\U000e007f our secret **santa**")
+
+
 def test_an_allowed_phrase_excuses_only_what_it_covers(keyword_filter):
     guard = keyword_filter(["secret"], allow=["secret santa"])
     assert guard.find("s3cret santa's secret") == [("secret", 15, 21)]
