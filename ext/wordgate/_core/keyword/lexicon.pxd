@@ -43,7 +43,7 @@ cdef struct Trie:
     const Tables* tables
     const LetterIndex* letters
     const Node* nodes
-    # Sets of nodes, a bit for each, so that the hundreds under some stars are searched 64 at a time.
+    # Sets of nodes, a bit for each, so that those under some stars are searched 64 at a time.
     const uint64_t* ends  # those that have MAY_END
     const uint64_t* parents  # for each bit of Node.onward, those that have it
     size_t set_size  # in words

@@ -13,9 +13,10 @@ from wordgate._core.guard.spans cimport (
 from wordgate._core.keyword.glyphs cimport is_tag
 from wordgate._core.keyword.lexicon cimport NO_RANK, Lexicon
 from wordgate._core.keyword.prefilter cimport Prefilter, Sweep
+from wordgate._core.keyword.progress cimport Search
 from wordgate._core.keyword.search cimport (
-    Search, begin_search, copy_search, first_unsafe, free_search, is_out_of_memory, is_over,
-    read_end, read_past, reveal_tags, skip_to
+    begin_search, copy_search, first_unsafe, free_search, is_out_of_memory, is_over, read_end,
+    read_past, reveal_tags, skip_to
 )
 from wordgate._core.keyword.surroundings cimport REMEMBERED, Surroundings, remember
 from wordgate._core.text.view cimport Text
