@@ -12,12 +12,21 @@ _ABOUT_THE_BYTES = (
 
 class Headers:
     def __init__(self, raw: Iterable[Iterable[bytes]]) -> None:
-        self.raw: RawHeaders = [(name.lower(), value) for name, value in map(tuple, raw)]
+        self.raw: RawHeaders = []
+        self._values: dict[bytes, list[bytes]] = {}
+        for name, value in raw:
+            name = name.lower()
+            self.raw.append((name, value))
+            self._values.setdefault(name, []).append(value)
+        self.media_type = self.get(b"content-type").partition(";")[0].partition(",")[0].strip()
+        self.is_compressed = b"content-encoding" in self._values and bool(
+            self.tokens(b"content-encoding") - {"identity"}
+        )
 
     def get(self, name: bytes) -> str:
         """Every value of a header, in lower case and joined by commas."""
-        values = [value for key, value in self.raw if key == name]
-        return b",".join(values).decode("latin-1").lower()
+        values = self._values.get(name)
+        return b",".join(values).decode("latin-1").lower() if values else ""
 
     def tokens(self, name: bytes) -> set[str]:
         return {token.strip() for token in self.get(name).split(",")} - {""}
@@ -29,10 +38,6 @@ class Headers:
         """For a body that a mask changes: with no validator, and with its length if it is known."""
         kept = self.without(*_ABOUT_THE_BYTES)
         return kept if length is None else [*kept, (b"content-length", b"%d" % length)]
-
-    @property
-    def media_type(self) -> str:
-        return self.get(b"content-type").partition(";")[0].partition(",")[0].strip()
 
     @property
     def charset(self) -> str:
@@ -50,10 +55,6 @@ class Headers:
     @property
     def is_urlencoded(self) -> bool:
         return self.media_type == "application/x-www-form-urlencoded"
-
-    @property
-    def is_compressed(self) -> bool:
-        return bool(self.tokens(b"content-encoding") - {"identity"})
 
     @property
     def length(self) -> int | None:
