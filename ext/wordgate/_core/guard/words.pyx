@@ -13,6 +13,9 @@ from wordgate._core.scan.scanner cimport Scan, Scanner, Walk, begin, first_walk,
 from wordgate._core.guard.spans cimport TO_CHOOSE, Span, Spans, offer
 from wordgate._core.text.view cimport Text, char_at, slice_of, view
 
+cdef enum:
+    SMALL_RING = 64  # origins that are kept on the stack
+
 # Java's \s, which is all that separates tokens.
 WHITESPACE = dict.fromkeys(" \t\n\v\f\r", " ")
 
@@ -41,16 +44,18 @@ cdef class SubstringMatcher(Matcher):
         return <Py_ssize_t>self.scanner.states[output].rank if output else CLEAN
 
     cdef void locate(self, const Text* text, Spans* spans) noexcept nogil:
-        cdef Py_ssize_t* origins = <Py_ssize_t*>PyMem_RawMalloc(
-            self.scanner.ring_size * sizeof(Py_ssize_t)
-        )
+        cdef Py_ssize_t[SMALL_RING] small_ring
+        cdef Py_ssize_t* origins = small_ring
+        if self.scanner.ring_size > SMALL_RING:
+            origins = <Py_ssize_t*>PyMem_RawMalloc(self.scanner.ring_size * sizeof(Py_ssize_t))
         if origins == NULL:
             spans.out_of_memory = True
             return
         cdef Scan scan
         begin(&scan, first_walk(self.scanner, origins), text, True)
         self.offer_all(&scan, spans)
-        PyMem_RawFree(origins)
+        if origins != small_ring:
+            PyMem_RawFree(origins)
 
     cdef inline void offer_all(self, Scan* scan, Spans* spans) noexcept nogil:
         cdef Span span
