@@ -77,8 +77,10 @@ cdef class Alphabet:
                 # Jamo are rare in text, so the automaton can afford to judge each one.
                 self.codes[symbol] = 0 if self.composes_hangul else IRREGULAR
             elif codes_all or not is_syllable(letter):
+                # Teddy reads only a code's low bits. Counting down, the first ones look like no
+                # ASCII letter, and the next like rare ones.
+                self.codes[symbol] = IRREGULAR - 1 - shared % SHARED_CODES
                 shared += 1
-                self.codes[symbol] = ASCII + shared % SHARED_CODES
         for index in range(patterns.count):
             symbol = patterns.symbols[patterns.items[index].start]
             if patterns.items[index].length == 1 and self.codes[symbol]:
