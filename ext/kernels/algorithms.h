@@ -18,6 +18,9 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 #define PREFETCH_DISTANCE 2048
 
+/* A vec whose bytes are added and subtracted one by one. */
+typedef uint8_t numbers __attribute__((vector_size(WIDTH)));
+
 INLINE uint64_t first_bits(size_t count)
 {
     return count >= 64 ? ~(uint64_t)0 : ((uint64_t)1 << count) - 1;
@@ -44,6 +47,6 @@ INLINE void prefetch(const uint8_t *bytes, int lines)
 #include "syllables.h"
 
 const wg_backend BACKEND = {
-    BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii, skip_letterless,
+    BACKEND_NAME, WIDTH, TABLE_SIZE, is_ascii, skip_letterless, skip_tokenless,
     fold, letters, pairs, split, syllables, grams, translate,
 };

@@ -40,8 +40,19 @@ INLINE uint64_t settle(const wg_fold_tables *tables, const uint8_t *text, int ki
     return irregular;
 }
 
-/* ASCII and one more block of 128, the `hot` one, are looked up in registers. */
-INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const uint8_t *text,
+/* A block of 128 code points: the two bytes of its first, and its codes. */
+typedef struct {
+    vec page, half;
+    const uint8_t *codes;
+} block;
+
+INLINE block block_at(const wg_fold_tables *tables, uint32_t first)
+{
+    return (block){splat(first >> 8), splat(first), tables->codes + first};
+}
+
+/* ASCII and one more block, the `hot` one, are looked up in registers. */
+INLINE uint64_t fold_vector(const wg_fold_tables *tables, block *hot, const uint8_t *text,
                             int kind, size_t limit, uint8_t *codes)
 {
     vec low, page;
@@ -55,8 +66,8 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
         if (kind == 1) {
             code = blend(ascii, code, lookup128(tables->codes + 128, low));
         } else {
-            cond is_hot = equal((page ^ splat(*hot >> 8)) | (half ^ splat(*hot)), splat(0));
-            vec other = blend(is_hot, lookup128(tables->codes + *hot, low), splat(0));
+            cond is_hot = equal((page ^ hot->page) | (half ^ hot->half), splat(0));
+            vec other = blend(is_hot, lookup128(hot->codes, low), splat(0));
             code = blend(ascii, code, other);
             if (bits(~(ascii | is_hot))) {
                 /* Chinese and Japanese stops (U+3000-300F) are too common to settle one by one. */
@@ -73,11 +84,11 @@ INLINE uint64_t fold_vector(const wg_fold_tables *tables, uint32_t *hot, const u
     /* So many characters outside the hot block mean that the text is in another script. */
     uint32_t first = point_at(text, kind, wg_lowest_bit(busy));
     if (__builtin_popcountll(busy) >= WIDTH / 4 && first < 0xFF80)
-        *hot = first & ~127u;
+        *hot = block_at(tables, first & ~127u);
     return irregular | settle(tables, text, kind, busy, codes);
 }
 
-INLINE uint64_t fold_word(const wg_fold_tables *tables, uint32_t *hot, const uint8_t *text,
+INLINE uint64_t fold_word(const wg_fold_tables *tables, block *hot, const uint8_t *text,
                           int kind, size_t count, uint8_t *codes)
 {
     uint64_t word = 0;
@@ -94,7 +105,7 @@ INLINE uint64_t fold_word(const wg_fold_tables *tables, uint32_t *hot, const uin
 INLINE int fold_kind(const wg_fold_tables *restrict tables, const uint8_t *restrict text, int kind,
                      size_t count, uint8_t *restrict codes, uint64_t *restrict irregular)
 {
-    uint32_t hot = tables->likely_block;
+    block hot = block_at(tables, tables->likely_block);
     uint64_t any = 0;
     size_t at = 0;
     for (; at + 64 <= count; at += 64) {

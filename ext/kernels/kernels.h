@@ -14,7 +14,7 @@
 enum {
     WG_BLOCK = 4096,    /* starts judged at a time */
     WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
-    WG_LANES = 14,      /* walks at once: more hide more latency, but slow short texts */
+    WG_LANES = 11,      /* walks at once: the rows of more would not stay in registers */
     WG_LANE_BYTES = WG_BLOCK / WG_LANES / 64 * 64 + 128,
     WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */
@@ -50,9 +50,13 @@ typedef struct {
 
 typedef struct {
     uint8_t buckets[WG_MAX_GROUPS][WG_PROBES][WG_TABLE_BYTES];
-    uint8_t mix[WG_TABLE_BYTES];
     int groups;
 } wg_teddy;
+
+/* How `pairs` hashes two keys that are neighbours, and two with one between them. Shuffles are
+ * the scarce instructions, and sums need none. These serve for one number and for a vector. */
+#define WG_HASH_ADJACENT(first, second) ((first) + (first) + (second))
+#define WG_HASH_APART(first, third) ((first) + (third))
 
 typedef struct {
     uint32_t *words;
@@ -82,6 +86,10 @@ typedef int (*wg_ascii_kernel)(const uint8_t *bytes, size_t count);
 /* Returns `count` if none of `count` bytes is an ASCII letter. Otherwise it returns the index of
  * the first letter, rounded down to a whole vector. */
 typedef size_t (*wg_skip_kernel)(const uint8_t *bytes, size_t count);
+
+/* Returns `count` if `count` ASCII bytes hold no token: a space, then bytes that have a code in
+ * `table`, then a space or the end. Otherwise it returns less, and no token ends before that. */
+typedef size_t (*wg_token_kernel)(const uint8_t *table, const uint8_t *bytes, size_t count);
 
 /* Writes a code for each of `count` characters, rounding up to 64, and which are irregular.
  * Returns whether any is. */
@@ -114,6 +122,7 @@ typedef struct {
     int table_size; /* entries in a table that one instruction looks up: 16 or 64 */
     wg_ascii_kernel is_ascii;
     wg_skip_kernel skip_letterless;
+    wg_token_kernel skip_tokenless;
     wg_fold_kernel fold;
     wg_teddy_kernel letters;
     wg_teddy_kernel pairs;

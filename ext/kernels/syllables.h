@@ -18,22 +18,38 @@ KERNEL int split(const void *text, int kind, const uint8_t *codes, size_t count,
     return any != 0;
 }
 
+INLINE uint64_t pass_units(const wg_teddy *teddy, const wg_units *units, size_t at, int groups)
+{
+    run low = load_keys(units->low.bytes + at, WIDTH + 16, 63);
+    run high = load_keys(units->high.bytes + at, WIDTH + 16, 63);
+    vec probe[2 * WG_GRAM];
+    UNROLLED for (int next = 0; next < WG_GRAM; next++)
+        probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
+    if (groups == 1 && __builtin_expect(!pass_groups(teddy, probe, 4, 1), 1))
+        return 0;
+    return pass_groups(teddy, probe, 2 * WG_GRAM, groups);
+}
+
+INLINE void pass_unit_block(const wg_teddy *restrict teddy, const wg_units *restrict units,
+                            size_t count, uint64_t *restrict passing, int groups)
+{
+    for (size_t at = 0; at < count; at += 64) {
+        uint64_t word = 0;
+        UNROLLED for (size_t part = 0; part < 64; part += WIDTH)
+            word |= pass_units(teddy, units, at + part, groups) << part;
+        passing[at / 64] = word;
+    }
+    passing[(count - 1) / 64] &= first_bits((count - 1) % 64 + 1);
+}
+
 /* Teddy on both bytes of the first units. */
 KERNEL void syllables(const void *filter, const wg_units *units, size_t count, uint64_t *passing)
 {
     const wg_teddy *teddy = filter;
-    for (size_t at = 0; at < count; at += 64) {
-        uint64_t word = 0;
-        UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
-            run low = load_keys(units->low.bytes + at + part, WIDTH + 16, 63);
-            run high = load_keys(units->high.bytes + at + part, WIDTH + 16, 63);
-            vec probe[2 * WG_GRAM];
-            UNROLLED for (int next = 0; next < WG_GRAM; next++)
-                probe[2 * next] = offset(low, next), probe[2 * next + 1] = offset(high, next);
-            word |= pass_groups(teddy, probe, 2 * WG_GRAM, teddy->groups) << part;
-        }
-        *passing++ = word & first_bits(count - at);
-    }
+    if (teddy->groups <= 1)
+        pass_unit_block(teddy, units, count, passing, 1);
+    else
+        pass_unit_block(teddy, units, count, passing, teddy->groups);
 }
 
 typedef uint32_t words __attribute__((vector_size(WIDTH)));

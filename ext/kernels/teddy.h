@@ -1,6 +1,5 @@
 /* Teddy: each probe looks up the buckets that allow what it sees, and a start passes if one
- * bucket survives them all. teddy.pyx fills the tables, and must hash as pass_pairs does.
- * Part of algorithms.h. */
+ * bucket survives them all. teddy.pyx fills the tables. Part of algorithms.h. */
 
 /* Values at consecutive starts, and at the starts 16 further on. Sliding between the two is
  * cheaper than a load for each offset, most of which would straddle a cache line. */
@@ -57,21 +56,16 @@ INLINE uint64_t pass_groups(const wg_teddy *teddy, const vec *probe, int probes,
     return bits(overlap(passed, passed));
 }
 
-/* Hashes each key with the one `gap` after it. The last `gap` bytes in each 16 of the result's
- * `next` are wrong, and no probe slides far enough to read them. */
-INLINE run hash_pairs(run mixed, run keys, int gap)
-{
-    run later = {keys.next, keys.next};
-    return (run){mixed.here ^ offset(keys, gap), mixed.next ^ offset(later, gap)};
-}
-
 INLINE uint64_t pass_pairs(const wg_teddy *teddy, run keys, int groups)
 {
-    run mixed = {lookup(teddy->mix, keys.here), lookup(teddy->mix, keys.next)};
-    run adjacent = hash_pairs(mixed, keys, 1), apart = hash_pairs(mixed, keys, 2);
     vec probe[WG_PROBES] = {keys.here};
-    UNROLLED for (int at = 1; at < WG_PROBES; at++)
-        probe[at] = at < WG_WINDOW ? offset(adjacent, at - 1) : offset(apart, at - WG_WINDOW);
+    numbers key[WG_WINDOW];
+    UNROLLED for (int at = 0; at < WG_WINDOW; at++)
+        key[at] = (numbers)offset(keys, at);
+    UNROLLED for (int at = 1; at < WG_WINDOW; at++)
+        probe[at] = (vec)WG_HASH_ADJACENT(key[at - 1], key[at]);
+    UNROLLED for (int at = 0; at < WG_PROBES - WG_WINDOW; at++)
+        probe[WG_WINDOW + at] = (vec)WG_HASH_APART(key[at], key[at + 2]);
     /* One group is chosen only for a list so small that its first letters dismiss nearly all. */
     if (groups == 1 && TABLE_SIZE == 64 && __builtin_expect(!pass_groups(teddy, probe, 5, 1), 1))
         return 0;
@@ -91,12 +85,30 @@ INLINE uint64_t pass_word(const wg_teddy *teddy, const uint8_t *codes, size_t li
     return word;
 }
 
+/* Whether the first four letters pass at any of 64 starts. Of vectors narrower than a cache line,
+ * few straddle two, so here a load for each offset is cheaper than sliding. */
+INLINE int may_start(const wg_teddy *teddy, const uint8_t *codes)
+{
+    vec passed = splat(0);
+    UNROLLED for (size_t part = 0; part < 64; part += WIDTH) {
+        vec alive = splat(0xFF);
+        UNROLLED for (int at = 0; at < 4; at++)
+            alive &= lookup16(teddy->buckets[0][at], load(codes + part + at));
+        passed |= alive;
+    }
+    return bits(overlap(passed, passed)) != 0;
+}
+
 INLINE size_t pass_block(const wg_teddy *restrict teddy, const uint8_t *restrict codes,
                          size_t count, size_t readable, uint64_t *restrict passing, int groups)
 {
     size_t passed = 0, at = 0;
     for (; at + 64 <= count && at + 64 + 16 <= readable; at += 64) {
         prefetch(codes + at, 1);
+        if (TABLE_SIZE == 16 && !groups && __builtin_expect(!may_start(teddy, codes + at), 1)) {
+            *passing++ = 0;
+            continue;
+        }
         *passing = pass_word(teddy, codes + at, 64 + 16, groups);
         passed += __builtin_popcountll(*passing++);
     }

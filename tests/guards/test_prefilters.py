@@ -129,6 +129,31 @@ def test_text_with_no_letters_is_skipped_if_every_match_needs_one(backend, name)
     assert guard.blocks(table)
 
 
+def test_text_with_no_token_of_the_lists_characters_is_skipped(backend):
+    if backend == "portable":
+        pytest.skip("skipping needs vectors")
+    entries = ["heck", "h-3", "heck" * 40]
+    guard, [scanner] = build((backend, ("skip", "lanes", "bloom")), "ProfanityFilter", entries)
+    oracle, records = reference.ProfanityFilter(entries), '{"heck": "heck",\n "h": heck} ' * 20
+    assert scanner.trace(records) == ({"skip"}, [])
+    for length in range(400, 530):
+        for entry in entries:
+            before = f"{records[:length]}\t"
+            for text in (before + entry, f"{before}{entry.upper()}\n{records}"):
+                assert guard.find(text) == oracle.find(text) != []
+            for cut in (0, 1, len(entry)):
+                stream = guard.stream()
+                with pytest.raises(wordgate.ValidationError):
+                    stream.feed(before + entry[:cut]) + stream.feed(f"{entry[cut:]} ")
+
+
+@each_configuration
+def test_an_emoji_on_the_list_does_not_pass_for_the_word_a(configuration):
+    _, [scanner] = build(configuration, "ProfanityFilter", ["🦑"])
+    candidates = scanner.trace("not a word, " * 20 + "." * 20)[1]
+    assert (len("not") in candidates) == (not configuration[1])
+
+
 @each_configuration
 def test_a_text_that_is_all_matches(configuration):
     guard, _ = build(configuration, "WordFilter", ["ab"])

@@ -28,7 +28,6 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct TeddyTables "wg_teddy":
         uint8_t buckets[MAX_GROUPS][PROBES][TABLE_BYTES]
-        uint8_t mix[TABLE_BYTES]
         int groups
 
     ctypedef struct GramTables "wg_grams":
@@ -39,6 +38,8 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct Units "wg_units":
         Plane low, high
 
+    int hash_adjacent "WG_HASH_ADJACENT"(int first, int second)
+    int hash_apart "WG_HASH_APART"(int first, int third)
     uint32_t unit_of "WG_UNIT"(uint32_t point, uint8_t code)
     bint is_syllable "WG_IS_SYLLABLE"(uint32_t point)
     uint32_t gram_index "WG_GRAM_INDEX"(const GramTables* grams, uint32_t first, uint32_t second)
@@ -47,6 +48,9 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef bint (*AsciiKernel "wg_ascii_kernel")(const uint8_t*, size_t) noexcept nogil
     ctypedef size_t (*SkipKernel "wg_skip_kernel")(const uint8_t*, size_t) noexcept nogil
+    ctypedef size_t (*TokenKernel "wg_token_kernel")(
+        const uint8_t*, const uint8_t*, size_t
+    ) noexcept nogil
     ctypedef bint (*SplitKernel "wg_split_kernel")(
         const void*, int, const uint8_t*, size_t, Units*
     ) noexcept nogil
@@ -69,6 +73,7 @@ cdef extern from "kernels.h" nogil:
         int table_size
         AsciiKernel is_ascii
         SkipKernel skip_letterless
+        TokenKernel skip_tokenless
         FoldKernel fold
         TeddyKernel letters
         TeddyKernel pairs

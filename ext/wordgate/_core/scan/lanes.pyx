@@ -1,4 +1,4 @@
-"""The prefilter that no text defeats: a dense automaton over codes, walked in 14 lanes.
+"""The prefilter that no text defeats: a dense automaton over codes, walked in 11 lanes.
 
 One walk waits for each load before it can start the next. Walks over overlapping slices
 do not wait for each other. The table may merge rare codes and cut patterns short to stay within
@@ -118,8 +118,8 @@ cdef inline void walk(
     const uint32_t* table, const uint32_t* level_ends, const uint8_t* column, size_t stride,
     Hits* hits,
 ) noexcept nogil:
-    cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0
-    cdef size_t s7 = 0, s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0
+    cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0
+    cdef size_t s6 = 0, s7 = 0, s8 = 0, s9 = 0, s10 = 0
     cdef const uint8_t* end = column + stride
     # A lane runs on into the next slice until no prefix that began in its own is alive.
     while True:
@@ -137,11 +137,8 @@ cdef inline void walk(
             s8 = step(table, column, 8, s8, hits)
             s9 = step(table, column, 9, s9, hits)
             s10 = step(table, column, 10, s10, hits)
-            s11 = step(table, column, 11, s11, hits)
-            s12 = step(table, column, 12, s12, hits)
-            s13 = step(table, column, 13, s13, hits)
             column += 1
-        if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13) < level_ends[0]:
+        if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10) < level_ends[0]:
             return
 
 

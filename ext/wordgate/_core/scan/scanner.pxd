@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from wordgate._core.scan.alphabet cimport Alphabet
 from wordgate._core.scan.automaton cimport Automaton, State
 from wordgate._core.scan.lanes cimport Lanes
-from wordgate._core.base.kernels cimport SkipKernel
+from wordgate._core.base.kernels cimport SkipKernel, TokenKernel
 from wordgate._core.base.memory cimport Arena
 from wordgate._core.scan.patterns cimport Patterns
 from wordgate._core.scan.prefilter cimport BITMAP_WORDS
@@ -47,6 +47,7 @@ cdef class Scanner:
     cdef Automaton automaton
     cdef const State* states
     cdef SkipKernel skip_letterless  # NULL if a match could do without letters
+    cdef TokenKernel skip_tokenless  # NULL unless each pattern is a token between spaces
     cdef bint reads_raw_ascii  # its prefilters need no codes for a text that is all ASCII
     cdef Teddy teddy
     cdef Lanes lanes

@@ -107,6 +107,8 @@ cdef class Scanner:
                 gram_count += 1
         if allowed() & SKIP and needs_letters(self.alphabet, patterns):
             self.skip_letterless = selected().skip_letterless
+        if allowed() & SKIP and needs_tokens(self.alphabet, patterns):
+            self.skip_tokenless = selected().skip_tokenless
         if gram_count:
             self.syllables = Syllables()
             self.syllables.build(grams, gram_count)
@@ -200,6 +202,20 @@ cdef bint needs_letters(Alphabet alphabet, Patterns patterns) except -1:
     return True
 
 
+cdef bint needs_tokens(Alphabet alphabet, Patterns patterns) noexcept:
+    """Whether every match in ASCII text is a space, characters that have codes, and a space."""
+    cdef uint32_t space = value_at(alphabet.cells, c" ") >> PAYLOAD_SHIFT
+    cdef const uint32_t* symbols
+    cdef Pattern pattern
+    for pattern in patterns.items[:patterns.count]:
+        symbols = patterns.symbols + pattern.start
+        if pattern.length < 3 or symbols[1] == space:
+            return False
+        if symbols[0] != space or symbols[pattern.length - 1] != space:
+            return False
+    return alphabet.has_plain_ascii and alphabet.codes[space] == c" "
+
+
 cdef Route encode_prefix(
     Alphabet alphabet, const uint32_t* symbols, uint32_t length, Prefix* prefix
 ) noexcept:
@@ -266,7 +282,7 @@ cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept no
         scan.block_start, scan.block_end = start, start + min(left, 64)
         candidates[0], scan.has_candidates = <uint64_t>-1, True
         return 0
-    if scanner.skip_letterless and text.is_ascii and skip_letterless(scanner, scan, start):
+    if text.is_ascii and skip(scanner, scan, start):
         return SKIP
     scan.block_start, scan.block_end = start, start + count
 
@@ -299,14 +315,23 @@ cdef int filter_block(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept no
     return ran
 
 
-cdef inline bint skip_letterless(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
-    """Makes one block, however long, of a stretch with no letters, such as a table of numbers."""
-    cdef Py_ssize_t left = scan.text.length - start
+cdef inline bint skip(Scanner scanner, Scan* scan, Py_ssize_t start) noexcept nogil:
+    """Makes one block, however long, of a stretch that lacks something that every match needs.
+
+    A table of numbers has no letters. Base64 and most JSON have no word between two spaces.
+    """
+    cdef Py_ssize_t left = scan.text.length - start, count = 0
+    cdef const uint8_t* data = scan.text.data + start
     if left < SHORT_TEXT and scanner.teddy.kernel:
         return False
-    cdef Py_ssize_t count = scanner.skip_letterless(scan.text.data + start, left)
-    if count < left or not scan.is_last:
-        count -= REACH  # a match such as `2fast` starts before its first letter
+    if scanner.skip_letterless:
+        count = scanner.skip_letterless(data, left)
+        if count < left or not scan.is_last:
+            count -= REACH  # a match such as `2fast` starts before its first letter
+    if scanner.skip_tokenless and count < min(left, <Py_ssize_t>SHORTEST_SKIP):
+        count = scanner.skip_tokenless(scanner.alphabet.tables.codes, data, left)
+        if count < left or not scan.is_last:
+            count -= scanner.ring_size  # no pattern is longer
     if count < min(left, <Py_ssize_t>SHORTEST_SKIP):
         return False
     scan.block_start, scan.block_end, scan.has_candidates = start, start + count, False

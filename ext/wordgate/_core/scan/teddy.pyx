@@ -9,7 +9,9 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
-from wordgate._core.base.kernels cimport MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW, Backend, selected
+from wordgate._core.base.kernels cimport (
+    MAX_GROUPS, PROBES, TABLE_BYTES, WINDOW, Backend, hash_adjacent, hash_apart, selected
+)
 from wordgate._core.scan.choice cimport GRAMS, LANES, LETTERS, PAIRS, SYLLABLES, Prefilter, allowed
 
 cdef enum:
@@ -29,11 +31,11 @@ cdef struct Costs:
 cdef double LANES_PER_CHAR = 0.25
 cdef double GRAMS_PER_CHAR = 0.45
 cdef Costs LETTERS_COSTS = Costs(vector=1.0, group=0, candidate=25)
-cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=7)
+cdef Costs PAIRS_COSTS = Costs(vector=1.8, group=1.5, candidate=9)
 cdef Costs SYLLABLES_COSTS = Costs(vector=1.2, group=1.0, candidate=9)
 cdef double SPILLING = 2  # for each vector: AVX2 lacks the registers for several groups of `pairs`
 cdef double SECOND_LOOK = 6  # `letters` probes four more codes where the first four pass
-cdef double SPACE_EXCESS = 12  # how much more passes a bucket whose patterns start with a space
+cdef double SPACE_EXCESS = 6  # how much more passes a bucket whose patterns start with a space
 cdef double UNFIT = 500  # more than any bucket costs: it stands for keys that do not fit
 
 
@@ -92,8 +94,6 @@ cdef const TeddyTables* plan_unit_teddy(const Gram* grams, size_t count, Arena a
 
 cdef Design blank_design(double cost_to_beat, Arena arena) except *:
     cdef TeddyTables* tables = <TeddyTables*>arena.take(1, sizeof(TeddyTables))
-    for index in range(selected().table_size):
-        tables.mix[index] = (index * 37 + 11) % selected().table_size
     return Design(selected(), tables, LETTERS, 0, 0, LETTERS_COSTS, cost_to_beat)
 
 
@@ -186,17 +186,16 @@ cdef inline void allow(Bucket* bucket, int probe, int index) noexcept:
 
 
 cdef void add_key(const Design* design, Bucket* bucket, const uint8_t* key, int length) noexcept:
-    cdef const uint8_t* mix = design.tables.mix
-    cdef int at
+    cdef int at, mask = design.backend.table_size - 1
     bucket.length = bucket.length or length  # the first key is the shortest
     allow(bucket, 0, key[0])
     for at in range(1, bucket.length):
         if design.kernel != PAIRS:
             allow(bucket, at, key[at])
             continue
-        allow(bucket, at, mix[key[at - 1]] ^ key[at])
+        allow(bucket, at, hash_adjacent(key[at - 1], key[at]) & mask)
         if 2 <= at < PROBES - WINDOW + 2:
-            allow(bucket, WINDOW + at - 2, mix[key[at - 2]] ^ key[at])
+            allow(bucket, WINDOW + at - 2, hash_apart(key[at - 2], key[at]) & mask)
 
 
 cdef double bucket_cost(const Design* design, const Bucket* bucket) noexcept:
