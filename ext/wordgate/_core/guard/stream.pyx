@@ -54,10 +54,20 @@ cdef class Holder:
         return Text(<unsigned char*>(self.chars + self.start), self.end - self.start, 4, False)
 
     @cython.final
-    cdef str release_to(self, Py_ssize_t safe, chunk, const Text* text):
+    cdef inline Py_ssize_t read(self, chunk, Text* text, Spans* runs) except -2:
+        """Begins `feed`. Returns the offset up to which the whole text is safe, or BLOCKED."""
+        view(chunk, text)
+        self.enter()
+        return self.cursor.feed(text, self.released + self.end - self.start, runs)
+
+    @cython.final
+    cdef inline str release_to(self, Py_ssize_t safe, chunk, const Text* text):
         """Adds `chunk` to what is held, and takes out all before offset `safe` of the whole."""
         cdef Py_ssize_t held = self.end - self.start
         safe -= self.released
+        if not held and safe == text.length and type(chunk) is str:
+            self.released += safe
+            return <str>chunk
         if held + text.length - safe > MAX_HELD:
             self.fail(OVERFLOWED)
         if safe <= held or held and text.length <= SMALL_CHUNK:
@@ -71,7 +81,7 @@ cdef class Holder:
         return released
 
     @cython.final
-    cdef int hold(self, const Text* text, Py_ssize_t first) except -1:
+    cdef inline int hold(self, const Text* text, Py_ssize_t first) except -1:
         cdef Py_ssize_t index, added = text.length - first, held = self.end - self.start
         if (self.end + added) * sizeof(uint32_t) > self.storage.capacity:
             # Leaving room in proportion to what was moved keeps the total work linear.
@@ -86,7 +96,7 @@ cdef class Holder:
         return 0
 
     @cython.final
-    cdef str release(self, Py_ssize_t count):
+    cdef inline str release(self, Py_ssize_t count):
         cdef str released = str_from(4, self.chars + self.start, count)
         self.start += count
         self.released += count
@@ -126,11 +136,8 @@ cdef class HoldingStream(Holder):
     def feed(self, chunk):
         """Returns the text that is now safe. Raises ValidationError on a match."""
         cdef Text text
-        cdef Py_ssize_t safe
-        view(chunk, &text)
         with cython.critical_section(self):
-            self.enter()
-            safe = self.cursor.feed(&text, self.released + self.end - self.start, NULL)
+            safe = self.read(chunk, &text, NULL)
             if safe == BLOCKED:
                 self.fail(REJECTED)
             released = self.release_to(safe, chunk, &text)
@@ -188,12 +195,8 @@ cdef class MaskingStream(Holder):
     def feed(self, chunk):
         """Returns the masked text that no later chunk can change."""
         cdef Text text
-        cdef Py_ssize_t safe
-        view(chunk, &text)
         with cython.critical_section(self):
-            self.enter()
-            safe = self.cursor.feed(&text, self.released + self.end - self.start, &self.runs)
-            released = self.release_masked(safe, chunk, &text)
+            released = self.release_masked(self.read(chunk, &text, &self.runs), chunk, &text)
             self.phase = OPEN
             return released
 

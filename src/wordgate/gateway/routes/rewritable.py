@@ -77,8 +77,8 @@ def _follow(value: object, path: tuple[str, ...]) -> object:
 
 def _are_token_ids(value: object) -> bool:
     """They are numbers in an array, or objects with an `id` and a `text`."""
-    if isinstance(value, list):
-        return any(type(element) is int or _are_token_ids(element) for element in value)
+    if isinstance(value, list):  # one element tells, since this is asked for every masked string
+        return bool(value) and (type(value[-1]) is int or _are_token_ids(value[-1]))
     return isinstance(value, dict) and type(value.get("id")) is int and "text" in value
 
 
