@@ -240,7 +240,7 @@ def test_a_request_that_was_read_is_repeated_only_if_that_is_harmless(mounted, r
 def test_a_request_that_crosses_the_upstreams_close_is_sent_again(mounted, raw):
     idle = reused_connection(mounted, raw)
     with mounted.connect(b"GET /health HTTP/1.1\r\n\r\n") as client:
-        client.recv(2**16)
+        wait_until(lambda: client.recv(2**16).endswith(b"}"))  # its head may come alone
         # Both events then wait for the proxy, which meets the request first.
         mounted.process.send_signal(signal.SIGSTOP)
         try:
