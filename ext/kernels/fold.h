@@ -141,15 +141,15 @@ KERNEL void translate(const uint8_t *restrict table, const uint8_t *codes, size_
                       size_t readable, wg_lanes *restrict lanes)
 {
     wg_plane columns;
-    size_t at = 0;
+    size_t at = 0, count = WG_FEW_LANES * stride < readable ? WG_LANES : WG_FEW_LANES;
     for (; at + WIDTH <= readable; at += WIDTH) {
         prefetch(codes + at, 1);
         store(columns.bytes + at, lookup256(table, load(codes + at)));
     }
     store(columns.bytes + at, lookup256(table, load_within(codes, at, readable)));
-    for (at += WIDTH; at < WG_LANES * stride + WG_REACH; at += WIDTH)
+    for (at += WIDTH; at < count * stride + WG_REACH; at += WIDTH)
         store(columns.bytes + at, splat(table[0]));
     for (at = 0; at < stride + WG_REACH; at += WIDTH)
-        UNROLLED for (size_t lane = 0; lane < WG_LANES; lane++)
+        UNROLLED for (size_t lane = 0; lane < count; lane++)
             store(lanes->bytes[lane] + at, load(columns.bytes + lane * stride + at));
 }

@@ -14,8 +14,9 @@
 enum {
     WG_BLOCK = 4096,    /* starts judged at a time */
     WG_REACH = 16,      /* no prefilter reads more of a pattern than this */
-    WG_LANES = 11,      /* walks at once: the rows of more would not stay in registers */
-    WG_LANE_BYTES = WG_BLOCK / WG_LANES / 64 * 64 + 128,
+    WG_FEW_LANES = 11,  /* walks at once whose states all stay in registers */
+    WG_LANES = 16,      /* walks at once where waiting for memory costs more than spilling */
+    WG_LANE_BYTES = WG_BLOCK / WG_FEW_LANES / 64 * 64 + 128,
     WG_GRAM = 4,        /* characters that the gram filter reads from each start */
     WG_IRREGULAR = 255, /* the code of a character that only the automaton can judge */
     WG_WINDOW = 8,      /* codes that Teddy reads from each start */
@@ -111,7 +112,8 @@ typedef void (*wg_unit_kernel)(const void *filter, const wg_units *units, size_t
                                uint64_t *passing);
 
 /* Looks codes up in `table`. Lane n reads from n * stride to WG_REACH past its slice.
- * Codes from `readable` on count as 0. */
+ * Codes from `readable` on count as 0.
+ * It fills WG_FEW_LANES lanes if those cover the text, and otherwise all. */
 typedef void (*wg_translate_kernel)(const uint8_t table[256], const uint8_t *codes, size_t stride,
                                     size_t readable, wg_lanes *lanes);
 

@@ -154,6 +154,16 @@ def test_an_emoji_on_the_list_does_not_pass_for_the_word_a(configuration):
     assert (len("not") in candidates) == (not configuration[1])
 
 
+def test_a_long_list_is_found_at_every_place_in_its_extra_lanes(backend):
+    entries = ["heck", "x" * 16, *random_words(5000)]
+    guard, _ = build((backend, ("lanes", "bloom")), "WordFilter", entries)
+    for length in (*range(250, 275), 4200):
+        for entry in entries[:2]:
+            for start in range(length - len(entry) + 1):
+                text = ("." * start + entry).ljust(length, ".")
+                assert guard.find(text) == [(entry, start, start + len(entry))]
+
+
 @each_configuration
 def test_a_text_that_is_all_matches(configuration):
     guard, _ = build(configuration, "WordFilter", ["ab"])

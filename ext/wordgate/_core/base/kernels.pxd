@@ -5,6 +5,7 @@ cdef extern from "kernels.h" nogil:
     enum:
         BLOCK "WG_BLOCK"
         REACH "WG_REACH"
+        FEW_LANES "WG_FEW_LANES"
         LANES "WG_LANES"
         LANE_BYTES "WG_LANE_BYTES"
         GRAM "WG_GRAM"

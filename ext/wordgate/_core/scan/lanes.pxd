@@ -13,6 +13,7 @@ cdef class Lanes:
     cdef uint32_t* table
     cdef uint32_t[REACH + 1] level_ends  # the rows of depth n or less end at offset level_ends[n]
     cdef TranslateKernel kernel
+    cdef bint is_large  # its walks wait for memory, so more of them are faster
 
     cdef int build(
         self, const Prefix* prefixes, size_t count, size_t state_bound, Alphabet alphabet,

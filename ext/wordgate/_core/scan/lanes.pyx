@@ -1,4 +1,4 @@
-"""The prefilter that no text defeats: a dense automaton over codes, walked in 11 lanes.
+"""The prefilter that no text defeats: a dense automaton over codes, walked in 11 or 16 lanes.
 
 One walk waits for each load before it can start the next. Walks over overlapping slices
 do not wait for each other. The table may merge rare codes and cut patterns short to stay within
@@ -9,7 +9,7 @@ from libc.stdint cimport uint16_t, uintptr_t
 from libc.string cimport memcpy
 
 from wordgate._core.base.gil cimport share_gil
-from wordgate._core.base.kernels cimport LANE_BYTES, LANES, LaneColumns, selected
+from wordgate._core.base.kernels cimport FEW_LANES, LANE_BYTES, LANES, LaneColumns, selected
 from wordgate._core.scan.prefilter cimport set_first_bits
 
 
@@ -28,13 +28,26 @@ cdef enum:
     BUDGET_PER_PATTERN = 100
     BUDGET_PER_WORD = 72  # less, as a guard of whole words also holds a set of them
     MAX_BUDGET = 1 << 26
+    LARGE = 1 << 18  # transitions that fill a second-level cache
+    SHORT_TEXT = 256  # in fewer characters, more lanes would read little but their overlaps
     RARE_COLUMNS = 4
     RARE_SHARE = 500  # merged codes make up at most one in this many of the list's letters
+
+# Each count has a type of its own, so that `walk` is compiled once for each.
+cdef enum Few:
+    FEW = FEW_LANES
+
+cdef enum All:
+    ALL = LANES
+
+ctypedef fused LaneCount:
+    Few
+    All
 
 
 # A prefix that ended in a lane.
 cdef struct Hit:
-    uint32_t transition
+    size_t transition
     uint16_t address  # of its last column; the low bits are enough to tell which that is
     uint16_t lane
 
@@ -60,6 +73,7 @@ cdef class Lanes:
         self.arena = Arena()
         self.table = <uint32_t*>self.arena.take(capacity * self.width, sizeof(uint32_t))
         fill_table(self, prefixes, count, capacity)
+        self.is_large = self.level_ends[REACH] > LARGE
         if alphabet.tables.keeps_ascii or alphabet.has_plain_ascii:
             for byte in range(128):
                 self.columns[byte] = self.columns[alphabet.tables.codes[byte]]
@@ -91,12 +105,15 @@ cdef class Lanes:
     ) noexcept nogil:
         """Adds to `candidates`, and returns 0 if it added nothing."""
         cdef LaneColumns columns
-        cdef size_t stride = (readable + LANES - 1) // LANES, lane, at
+        cdef size_t stride = (readable + FEW_LANES - 1) // FEW_LANES, lane, at
         cdef uint8_t code
+        if self.is_large and readable >= SHORT_TEXT:
+            stride = (readable + LANES - 1) // LANES
+        cdef bint needs_all = FEW_LANES * stride < readable
         if self.kernel:
             self.kernel(self.columns, codes, stride, readable, &columns)
         else:
-            for lane in range(LANES):
+            for lane in range(LANES if needs_all else FEW_LANES):
                 for at in range(lane * stride, (lane + 1) * stride + REACH):
                     code = codes[at] if at < readable else 0
                     columns.bytes[lane][at - lane * stride] = self.columns[code]
@@ -104,7 +121,10 @@ cdef class Lanes:
         cdef Hits hits
         cdef Hit hit
         hits.count = 0
-        walk(self.table, self.level_ends, columns.bytes[0], stride, &hits)
+        if needs_all:
+            walk(ALL, self.table, self.level_ends, columns.bytes[0], stride, &hits)
+        else:
+            walk(FEW, self.table, self.level_ends, columns.bytes[0], stride, &hits)
         if hits.count > MAX_HITS:
             set_first_bits(candidates, readable)
             return readable
@@ -115,11 +135,11 @@ cdef class Lanes:
 
 
 cdef inline void walk(
-    const uint32_t* table, const uint32_t* level_ends, const uint8_t* column, size_t stride,
-    Hits* hits,
+    LaneCount count, const uint32_t* table, const uint32_t* level_ends, const uint8_t* column,
+    size_t stride, Hits* hits,
 ) noexcept nogil:
-    cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0
-    cdef size_t s6 = 0, s7 = 0, s8 = 0, s9 = 0, s10 = 0
+    cdef size_t s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0
+    cdef size_t s8 = 0, s9 = 0, s10 = 0, s11 = 0, s12 = 0, s13 = 0, s14 = 0, s15 = 0, deepest
     cdef const uint8_t* end = column + stride
     # A lane runs on into the next slice until no prefix that began in its own is alive.
     while True:
@@ -137,8 +157,15 @@ cdef inline void walk(
             s8 = step(table, column, 8, s8, hits)
             s9 = step(table, column, 9, s9, hits)
             s10 = step(table, column, 10, s10, hits)
+            if LaneCount is All:
+                s11 = step(table, column, 11, s11, hits)
+                s12 = step(table, column, 12, s12, hits)
+                s13 = step(table, column, 13, s13, hits)
+                s14 = step(table, column, 14, s14, hits)
+                s15 = step(table, column, 15, s15, hits)
             column += 1
-        if max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10) < level_ends[0]:
+        deepest = max(s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12, s13, s14, s15)
+        if deepest < level_ends[0]:
             return
 
 
@@ -152,7 +179,7 @@ cdef inline size_t step(
         hit = &hits.items[hits.count % MAX_HITS]
         hit.transition, hit.address, hit.lane = row, <uint16_t><uintptr_t>column, lane
         hits.count += 1
-        row &= OFFSET_MASK
+        row = (<volatile Hit*>hit).transition & OFFSET_MASK  # read back, or it is held twice
     return row
 
 
