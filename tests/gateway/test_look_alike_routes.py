@@ -37,9 +37,11 @@ def test_nothing_in_a_request_is_skipped(path, body):
         ("/api/v1/responses", {"output": [], "model": "secret"}),
         ("/api/v1/messages", {"content": [], "id": "secret"}),
         ("/docs/embeddings", {"object": "list", "model": "secret"}),
+        ("/docs/embeddings", b'{"embedding": [%s1], "model": "secret"}' % (b"1," * 200_000)),
         ("/api/chat", {"done": True, "image": "secret"}),
         ("/own", {"type": "message", "content": [], "model": "secret"}),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_nothing_in_a_reply_is_skipped(path, body):
     assert POLICY.check_response(body, path) is not None

@@ -49,6 +49,13 @@ def test_a_banner_hides_nothing(name, framing):
         assert b"sec" not in sent[-1]
 
 
+@pytest.mark.parametrize("streams_only", [False, True])
+@pytest.mark.parametrize("label", [JSON, LINES, EVENTS, "", "application/octet-stream"])
+def test_a_banner_hides_nothing_under_any_label(label, streams_only):
+    sent, _ = relay(POLICY, [b"Ready.\n", stream_of("lines", "sec", "ret")], label, streams_only)
+    assert b"sec" not in sent[-1]
+
+
 @pytest.mark.parametrize("lines", [b'"sec"\n"ret"\n', b"data: sec\r\n\r\ndata: ret\r\n\r\n"])
 def test_bare_tokens_after_a_banner_are_joined(lines):
     assert relay(POLICY, [b"hi\n", lines])[1]

@@ -26,6 +26,9 @@ def counted(first, *tokens):
     "events",
     [
         counted(1, "sec", "ret"),
+        [event([text]) for text in ("sec", "ret")],
+        [event({"data": json.dumps({"t": text})}) for text in ("sec", "ret")],
+        [b'hi\n"sec"\n"ret"\n'],
         counted(0, "a", " ", "sec", "ret"),
         counted(0, "sec", "ret", "."),
         counted(0, "sec", "", "r", "et"),
@@ -62,6 +65,13 @@ def test_a_word_across_indexes_waits_through_silence_until_one_comes_again():
     stream, events = POLICY.screen_events("/chat"), counted(0, "sec", "ret") + counted(0, ".")
     assert stream.feed(events[0]) + stream.feed(events[1]) + stream.wake(1e18) == b""
     assert stream.feed(events[2]) == b"".join(events)
+
+
+def test_a_word_within_json_in_a_string_is_masked():
+    sent, rejection = screen(
+        masking("café"), [event({"data": json.dumps({"t": "café."})})], "/chat"
+    )
+    assert (sent, rejection) == (b'data: {"data":"{\\"t\\": \\"****.\\"}"}\n\n', None)
 
 
 def test_geminis_events_are_known_on_any_route():

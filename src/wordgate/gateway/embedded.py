@@ -10,6 +10,7 @@ from wordgate.gateway._native.json_values import ValueFinder
 _OPENING = re.compile(rb'[\n}](?:data: ?(?=[^ ])|(?:[0-9a-k]:)?(?=[{\["]))')
 _LONGEST_OPENING = len(b"\ndata: ")
 _PROSE = re.compile(rb'[{\[]\s*[^\s"{\[]|"[^"\n]*\n')
+_NEWLINE, _BRACE = b"\n}"
 _NEAR = 256  # in bytes
 
 
@@ -17,6 +18,10 @@ class EmbeddedValues:
     """A value that outgrows `limit` is taken for prose."""
 
     def __init__(self, limit: int) -> None:
+        self.unsafe_size = 0
+        """How many of the last bytes must wait: they may complete a word of the value before."""
+        self.is_near_value = False
+        """The last bytes are in a value, or may be no more than what stands between two."""
         self._limit = limit
         self._finder: ValueFinder | None = None
         self._value = bytearray()
@@ -24,19 +29,13 @@ class EmbeddedValues:
         self._last_end = -_NEAR  # of a value, counted from the start of the tail
         self._follows_another = False
 
-    @property
-    def unsafe_size(self) -> int:
-        """How many of the last bytes must wait: they may complete a word of the value before."""
-        return len(self._value) if self._follows_another else 0
-
-    @property
-    def is_after_value(self) -> bool:
-        """The last bytes may be no more than what stands between two values."""
-        return self._last_end > -_NEAR
-
     def feed(self, chunk: bytes, last: bool) -> list[bytes]:
         """Return the values that `chunk` completes."""
-        data, position, values = self._tail + chunk, len(self._tail), []
+        data = self._tail + chunk
+        if not (self.is_near_value or _NEWLINE in data or _BRACE in data):
+            self._tail = data[-1:]
+            return []
+        position, values = len(self._tail), []
         while position < len(data):
             if self._finder is None:
                 openings = _OPENING.finditer(data, max(position - _LONGEST_OPENING, 0))
@@ -62,4 +61,6 @@ class EmbeddedValues:
         if last and self._value:
             values.append(bytes(self._value))
             self._value.clear()
+        self.unsafe_size = len(self._value) if self._follows_another else 0
+        self.is_near_value = self._finder is not None or self._last_end > -_NEAR
         return values

@@ -12,9 +12,10 @@ from wordgate.gateway._native.guess_walk import GuessWalker
 from wordgate.gateway._native.shape import Reading, Shape
 from wordgate.gateway._native.slot import Page
 from wordgate.gateway.checkpoint import Checkpoint
+from wordgate.gateway.parsing import parse_literal
 from wordgate.gateway.rejection import Rejection
 from wordgate.gateway.rewriting import rewrite
-from wordgate.gateway.routes.unknown import GUESS
+from wordgate.gateway.routes.unknown import GUESS, OWN_TOKENS
 from wordgate.gateway.verdict import Finding
 
 Event = TypeVar("Event")
@@ -53,9 +54,12 @@ class Gate(Generic[Event]):
     def __init__(self, checkpoint: Checkpoint, rewriter: Rewriter[Event] | None) -> None:
         self.rejection: Rejection | None = None
         self._shape = checkpoint.route.event
+        self._list_shape = Shape(fragment=GUESS, inner=self._shape)
         self._judge = checkpoint.new_judge()
         probes = checkpoint.probes if rewriter is None else checkpoint.masking_probes
-        self._walker = GuessWalker(probes, checkpoint.skip_fields, checkpoint.limit, rewriter)
+        self._walker = GuessWalker(
+            probes, checkpoint.skip_fields, checkpoint.limit, rewriter, parse_literal, OWN_TOKENS
+        )
         self._hits = self._walker.hits
         self._blocking = checkpoint.blocking
         self._reading = bool(checkpoint.rules)
@@ -124,7 +128,9 @@ class EventGate(Gate[Event]):
         """The events that are now safe. One with no payload only keeps its place in the queue."""
         if self._reading:
             try:
-                if isinstance(payload, (dict, list)) or hasattr(payload, "model_dump"):
+                if isinstance(payload, list):
+                    self._walker.walk(payload, self._list_shape, payload)
+                elif isinstance(payload, dict) or hasattr(payload, "model_dump"):
                     self._walker.walk(payload, self._shape, payload)
                 elif payload is not None:
                     self._walker.walk(str(payload), PLAIN_EVENT, payload)

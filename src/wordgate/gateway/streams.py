@@ -4,7 +4,6 @@ import re
 from functools import partial
 from time import monotonic
 
-from wordgate.gateway._native.body_walk import BodyWalker
 from wordgate.gateway._native.json_values import ValueReader
 from wordgate.gateway._native.shape import Fragment, Reading, Shape
 from wordgate.gateway._native.sse import Event, EventReader, decode
@@ -16,8 +15,6 @@ from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.gate import PLAIN_EVENT, Gate, Rewriter
 from wordgate.gateway.parsing import parse_json, parse_literal
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes.common import USER_DATA
-from wordgate.gateway.routes.unknown import OWN_EVENT, OWN_TOKENS
 from wordgate.gateway.text_reading import TextReader
 
 _PLAIN_TEXT = Shape(Reading.PROSE, fragment=Fragment(guessed=True), visible=True)
@@ -46,9 +43,9 @@ class StreamScreen(Gate[bytes]):
     ) -> None:
         self._rewriter = Rewriter(write_server_sent)
         super().__init__(checkpoint, self._rewriter if rewrites else None)
-        self._checkpoint = checkpoint
         self._limit, self._max_values = checkpoint.limit, checkpoint.max_values
         self._framing = checkpoint.route.framing
+        self._name_field = self._framing.name_field
         self._charset = charset or "utf-8"
         # Text may be a model's own JSON, whose keys its reader sees.
         self._walker.screens_keys = charset is not None and self._framing.allows_plain_data
@@ -159,7 +156,7 @@ class StreamScreen(Gate[bytes]):
         for event in events:
             raw, data, name = event.raw, event.data, event.name
             value = None if data is None else self._walk_data(data, data)
-            if name and not (type(value) is dict and value.get(self._framing.name_field) == name):
+            if name and not (type(value) is dict and value.get(self._name_field) == name):
                 self._walker.walk(name, _EVENT_NAME)
             if event.notes:
                 self._walk_notes(event)
@@ -169,8 +166,11 @@ class StreamScreen(Gate[bytes]):
             if is_keep_alive and event is events[-1] and not last:
                 self._end_event(None, 0)
                 self._safe.append(raw)
-            else:
-                self._end_event(raw, len(raw))
+            else:  # as `_end_event`, whose call would be 3% of an event's time
+                safe = self._walker.end_event(raw, len(raw))
+                if self._hits:
+                    self._weigh()
+                self._safe += safe
 
     def _read_values(self, chunk: bytes, last: bool) -> None:
         values = self._values.feed(chunk)
@@ -186,12 +186,13 @@ class StreamScreen(Gate[bytes]):
                 self._end_event(raw, len(raw))
 
     def _read_text(self, chunk: bytes, last: bool) -> None:
-        values = self._embedded.feed(chunk, last)
-        text, raw = self._text.feed(chunk, last, self._embedded.unsafe_size)
+        embedded = self._embedded
+        values = embedded.feed(chunk, last)
+        text, raw = self._text.feed(chunk, last, embedded.unsafe_size)
         self._walker.walk(text, _PLAIN_TEXT, raw)
         for data in values:
             self._walk_embedded(data)
-        if values or (raw and not self._embedded.is_after_value):
+        if values or not embedded.is_near_value:
             self._end_event(raw or None, len(raw))
         else:
             self._keep_place(raw or None, len(raw))
@@ -213,10 +214,12 @@ class StreamScreen(Gate[bytes]):
             elif data.strip():
                 raise
             return None
-        if type(value) is dict or type(value) is list:
+        if type(value) is dict:
             self._walker.walk(value, self._shape, source)
+        elif type(value) is list:
+            self._walker.walk(value, self._list_shape, source)
         elif isinstance(value, str):
-            self._walk_text(value, source)
+            self._walker.walk(value, PLAIN_EVENT, source)
         else:
             is_text = self._syntax is _EVENTS  # elsewhere it must stay a number
             self._walker.walk(data.decode(), PLAIN_EVENT, source if is_text else None)
@@ -228,12 +231,7 @@ class StreamScreen(Gate[bytes]):
             for line in data.split(b"\n"):
                 self._walk_data(line, None)
         else:
-            self._walk_text(decode(data), source)
-
-    def _walk_text(self, text: str, source: bytes | None) -> None:
-        self._walker.walk(text, PLAIN_EVENT, source)
-        if text.startswith("{") and (inner := parse_literal(text)) is not None:
-            self._walker.walk(inner, OWN_EVENT)
+            self._walker.walk(decode(data), PLAIN_EVENT, source)
 
     def _walk_embedded(self, data: bytes) -> None:
         """The value has been read as text. What is left is to join its strings to earlier ones."""
@@ -242,16 +240,11 @@ class StreamScreen(Gate[bytes]):
         except NotJson:
             text = data.decode(errors="replace").removesuffix("\r")
             value = parse_literal(text) or text
-        if self._checkpoint.masks:  # a word that is masked in the text must not block here
-            alone = BodyWalker(self._checkpoint.probes, frozenset(), True)
-            alone.walk(value, USER_DATA)
-            if alone.hits:
-                return
-        self._walker.walk([value], OWN_TOKENS)
+        self._walker.walk_inner(value)
 
     def _walk_notes(self, event: Event) -> None:
         for note in event.notes or ():
-            if note.startswith("{") and note.endswith("}"):  # some clients read such a line as data
+            if note[0] + note[-1] in ("{}", "[]", '""'):  # some clients read such a line as data
                 self._walk_data(note.encode(), None)
             else:
                 self._walker.walk(note.removeprefix("id:").lstrip(": "), _COMMENT)

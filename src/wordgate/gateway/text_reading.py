@@ -23,7 +23,8 @@ class TextReader:
             self.charset = codecs.lookup(charset).name
         except (LookupError, ValueError):
             self.charset = "utf-8"  # what clients fall back on
-        errors = "surrogateescape" if self.charset == "utf-8" else "strict"
+        self._is_utf_8 = self.charset == "utf-8"
+        errors = "surrogateescape" if self._is_utf_8 else "strict"
         self._decoder = codecs.getincrementaldecoder(self.charset)(errors)
         self._waiting = bytearray()
         self._decoded_size = 0  # of the bytes that wait
@@ -34,6 +35,9 @@ class TextReader:
 
         So does half a character, which may begin a match.
         """
+        if self._is_utf_8 and not (unsafe_size or self._waiting) and chunk.isascii():
+            self._ending = "" if chunk else self._ending
+            return chunk.decode(), chunk
         self._waiting += chunk
         end = max(len(self._waiting) - unsafe_size, self._decoded_size)
         try:

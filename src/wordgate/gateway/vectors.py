@@ -7,7 +7,6 @@ from wordgate.gateway.errors import Unreadable
 from wordgate.gateway.pacing import pause
 from wordgate.gateway.parsing import parse_json
 from wordgate.gateway.rejection import Rejection
-from wordgate.gateway.routes.openai import EMBEDDING_LABELS
 from wordgate.gateway.verdict import Finding
 
 _STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"\s*(?=\S)', re.DOTALL)
@@ -55,7 +54,9 @@ class VectorScreen:
             end, members = self._read(data, last)
         except Unreadable as error:
             end, members = len(data), [error]
-        if (verdict := self._checkpoint.inspect(members, EMBEDDING_LABELS)) is not None:
+        if (
+            verdict := self._checkpoint.inspect(members, self._checkpoint.route.beside_vectors)
+        ) is not None:
             self.rejection = verdict.rejection
             self.findings += verdict.findings
         del self._waiting[:end]
@@ -80,6 +81,7 @@ class VectorScreen:
                 self._key = string[0]
             else:
                 members.append(parse_json(b"{%s:%s}" % (self._key, string[0]), len(data)))
+                self._key = b'""'
         if len(data) - end > (0 if last else max(self._checkpoint.limit, _LONGEST_PARSED)):
             raise Unreadable("a string is unfinished, or exceeds max_response_bytes")
         return end, members

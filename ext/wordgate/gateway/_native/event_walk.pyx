@@ -175,7 +175,7 @@ cdef class EventWalker(BodyWalker):
             return 0
         cdef Slot slot = self.new_slot(text, shape, None) if self.masks else None
         if shape.fragment.alone:
-            self.screen_alone(text, shape, slot)
+            pass  # `visit_guess` screens it, unless it has seen it before
         elif shape.reading == Reading.JSON:
             text = self.without_data(text)
         elif may_be_data_uri(text):

@@ -42,8 +42,15 @@ cdef class Counter:
 cdef class GuessWalker(EventWalker):
     cdef dict channels_by_place
     cdef dict in_doubt  # as a set in order: the channels whose counters have doubts
+    cdef object parse_inner
+    cdef Shape inner_shape
+    cdef bint is_inner
+    cdef double patience
 
-    def __cinit__(self):
+    def __init__(self, probes, skip_fields, queue_limit, rewrite, parse_inner, Shape inner_shape):
+        """`parse_inner` gives the object that a string spells, or None."""
+        EventWalker.__init__(self, probes, skip_fields, queue_limit, rewrite)
+        self.parse_inner, self.inner_shape, self.patience = parse_inner, inner_shape, SILENT_SECONDS
         self.channels_by_place, self.in_doubt = {}, {}
 
     @property
@@ -69,28 +76,47 @@ cdef class GuessWalker(EventWalker):
 
     cdef int free_silent(self, int64_t last_event, double now) except -1:
         cdef Channel channel
-        cdef double patience = SILENT_SECONDS
         cdef bint any_closed = False
         for channel in self.open_channels:
             if channel.guessed and not channel.awaits_boundary:
-                if channel.last_event <= last_event or channel.last_time + patience <= now:
+                if channel.last_event <= last_event or channel.last_time + self.patience <= now:
                     channel.give_way()
             any_closed |= not channel.is_open
         return self.drop_closed() if any_closed else 0
 
     cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
         """A client may join the strings at one position of an array, or all those in the array."""
+        if self.is_inner and self.masks and self.matches_alone(text):
+            return 0  # it is masked in the text that it came from
         cdef uint64_t exact = self.place(True, True), loose = self.place(False, True)
         cdef Channel channel = self.find_guessed_channel(exact, shape)
         cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
-        if repeat == Repeat.IGNORED and slot is not None and not shape.fragment.alone:
+        if shape.fragment.alone:
+            if repeat == Repeat.AS_TEXT or slot is not None:
+                self.screen_alone(text, shape, slot)
+        elif repeat == Repeat.IGNORED and slot is not None:
             self.screen_alone(text, shape, slot)  # a mask on its first copy does not hide this one
         self.feed_guess(channel, text, repeat, slot, True)
         if loose != exact:
             self.feed_guess(self.find_guessed_channel(loose, shape), text, repeat, slot, False)
         if not channel.has_own_index:
             self.follow_counter(channel, text, shape, slot)
+        if text[0] == "{" and shape.fragment.is_value and repeat != Repeat.IGNORED:
+            self.walk_inner(self.parse_inner(text))
         return 0
+
+    cpdef walk_inner(self, value):
+        """Join the strings of a value that was parsed out of a text, and has been read as that."""
+        outer = self.source, self.screens_keys, self.is_inner
+        self.source, self.screens_keys, self.is_inner = None, False, True
+        self.visit([value], self.inner_shape)
+        self.source, self.screens_keys, self.is_inner = outer
+
+    cdef bint matches_alone(self, str text) except -1:
+        for tally in self.word_tallies:
+            if (<Tally>tally).probe.first_match(text) is not None:
+                return True
+        return False
 
     cdef int feed_guess(
         self, Channel channel, str text, Repeat repeat, Slot slot, bint is_first
@@ -176,15 +202,12 @@ cdef class GuessWalker(EventWalker):
         return self.feed_guess(channel, text, repeat, slot, False)
 
     cdef bint completes_word(self, Counter counter, str text) except -1:
-        cdef Tally tally
         cdef str joined = counter.opening + text
+        if self.matches_alone(text):  # a word within one token is in no doubt
+            counter.opening = ""
+            return False
         counter.opening = joined[max(len(joined) - LONGEST_OPENING, 0):]
-        for tally in self.word_tallies:
-            if tally.probe.first_match(joined) is not None:
-                if tally.probe.first_match(text) is None:
-                    return True
-                counter.opening = ""  # a word within one token is in no doubt
-        return False
+        return self.matches_alone(joined)
 
     cdef int settle(self, Channel channel, bint numbers_choices) except -1:
         cdef Counter counter = channel.counter

@@ -170,6 +170,8 @@ class ReplyScreen:
             self._open_as(syntax, charset)
             if syntax is Syntax.SERVER_SENT_EVENTS:
                 self.head = self._head_of_stream()
+        elif syntax is Syntax.OTHER and not last and self._is_unlabelled_text(head):
+            self._open_as(Syntax.OTHER, self._headers.charset)
         elif self._streams_only and self._headers.media_type != "text/plain":
             head = head if self._inflater is None else bytes(self._compressed)
             self._pass_all()
@@ -216,6 +218,16 @@ class ReplyScreen:
             self._pass_all()
         else:
             self._on_body = self._refuse
+
+    def _is_unlabelled_text(self, head: bytes) -> bool:
+        """A stream on an application's own route, whose label tells nothing."""
+        headers = self._headers
+        is_vague = headers.is_json or headers.media_type in ("", "application/octet-stream")
+        is_stream = headers.length is None and "attachment" not in headers.get(
+            b"content-disposition"
+        )
+        is_own = is_vague and is_stream and not self._is_api
+        return is_own and isinstance(file_text(head[:1024], "application/octet-stream"), str)
 
     def _is_text_file(self, head: bytes) -> bool:
         return self._checkpoint.route.returns_files and file_text(head[:1024], "") is not None

@@ -7,7 +7,7 @@ other string is screened. The tests hold them to the official SDKs' type definit
 import re
 from dataclasses import replace
 
-from wordgate.gateway._native.shape import Reading, Shape
+from wordgate.gateway._native.shape import Numbers, Reading, Shape
 from wordgate.gateway.framing import Syntax
 from wordgate.gateway.routes import anthropic, common, gemini, ollama, openai, relayed, responses
 from wordgate.gateway.routes.route import ERROR_REPLY, Framing, Route
@@ -30,6 +30,7 @@ _MESSAGE_EVENTS = _events_ending(rb'"type": ?"(message_stop|error)"')
 _VECTORS = re.compile(
     rb'"object":\s*"(list|embedding)"|"embeddings?":|(^|"(values|predictions)":)\s*\[[\s\[]*-?\d'
 )
+_LABELS = common.obj("object model")
 
 UNKNOWN = Route(
     UNKNOWN_BODY, relayed.REPLY, relayed.EVENT, _ANY_EVENTS, error_reply=UNKNOWN_BODY, is_api=False
@@ -39,7 +40,12 @@ _API = replace(UNKNOWN, error_reply=ERROR_REPLY, is_api=True)
 _CHAT = Route(openai.CHAT_REQUEST, openai.CHAT_REPLY, openai.CHUNK, _CHUNKS)
 _COMPLETIONS = Route(openai.COMPLETION_REQUEST, openai.COMPLETION_REPLY, openai.CHUNK, _CHUNKS)
 _EMBEDDINGS = Route(
-    openai.EMBEDDING_REQUEST, openai.EMBEDDING_REPLY, UNKNOWN.event, _EVENTS, vectors=_VECTORS
+    openai.EMBEDDING_REQUEST,
+    openai.EMBEDDING_REPLY,
+    UNKNOWN.event,
+    _EVENTS,
+    vectors=_VECTORS,
+    beside_vectors=_LABELS,
 )
 _RESPONSES = Route(responses.REQUEST, responses.REPLY, responses.EVENT, _RESPONSE_EVENTS)
 _MESSAGES = Route(
@@ -93,10 +99,11 @@ _DOWNLOAD = Shape(
 
 # llama.cpp, vLLM, SGLang and TEI, beside their copies of OpenAI's routes.
 _NATIVE_FIELDS = UNKNOWN_BODY.fields | common.TOKEN_PROMPTS | {"prompt": common.TEXT_OR_TOKENS}
+_NATIVE_INPUT = Shape(numbers=Numbers.REFUSE, fields=common.TEXT_OR_TOKENS.fields)
 _NATIVE_REQUEST = Shape(
     fields=_NATIVE_FIELDS
     | common.each("input_prefix input_suffix text_1 text_2", common.TEXT_OR_TOKENS)
-    | common.each("input inputs content", common.MEDIA_TEXT_OR_TOKENS),
+    | common.each("input inputs content", _NATIVE_INPUT),
     rest=UNKNOWN_BODY,
 )
 _NATIVE = replace(UNKNOWN, request=_NATIVE_REQUEST)
@@ -114,7 +121,7 @@ _VERSION = r"/(v1|openai)"
 _BY_PATH_END = {
     r"/chat/completions(/chatcmpl-[^/]*)?": _CHAT,
     r"/completions": _COMPLETIONS,
-    r"/api/embed(dings)?": replace(_OLLAMA, vectors=_VECTORS),
+    r"/api/embed(dings)?": replace(_OLLAMA, vectors=_VECTORS, beside_vectors=_LABELS),
     r"/embeddings": _EMBEDDINGS,
     r"/responses(/compact|/input_tokens|/resp_[^/]*(/cancel)?)?": _RESPONSES,
     r"/conversations(/conv_[^/]*(/items)?)?|/v1/conversations/[^/]*/items"
@@ -182,4 +189,5 @@ def _as_look_alike(route: Route) -> Route:
         event=relayed.EVENT,
         framing=replace(route.framing, allows_plain_data=True),
         error_reply=UNKNOWN.error_reply,
+        beside_vectors=UNKNOWN.beside_vectors,
     )

@@ -112,9 +112,9 @@ def _reply(content: Shape, otherwise: Shape | None = None) -> Shape:
         "safetyRatings": _RATINGS,
         "logprobsResult": _obj(topCandidates=_obj(candidates=ALTERNATIVES)),
     }
-    candidates = Shape(fields=_spelt(candidate), is_choice=True, choice="index")
+    candidates = Shape(fields=_spelt(candidate), rest=otherwise, is_choice=True, choice="index")
     fields = _spelt(_ENVELOPE | {"candidates": candidates})
-    return Shape(fields=fields, signature=_SIGNATURE, otherwise=otherwise)
+    return Shape(fields=fields, rest=otherwise, signature=_SIGNATURE, otherwise=otherwise)
 
 
 REPLY = _reply(_CONTENT)

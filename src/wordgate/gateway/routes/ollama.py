@@ -7,6 +7,7 @@ from wordgate.gateway.rejection import ErrorForm, Rejection
 from wordgate.gateway.routes import openai, relayed
 from wordgate.gateway.routes.common import (
     LOGPROBS,
+    MEDIA_TEXT_OR_TOKENS,
     PROSE,
     SCHEMA,
     TEXT_OR_TOKENS,
@@ -31,9 +32,10 @@ _MESSAGE = openai.message_with(skip("images") | {"thinking": PROSE})
 REQUEST = Shape(
     fields=UNKNOWN_BODY.fields
     | skip("model keep_alive think images")
-    | each("prompt input context", TEXT_OR_TOKENS)
+    | each("prompt context", TEXT_OR_TOKENS)
     | each("system suffix template", PROSE)
     | {
+        "input": MEDIA_TEXT_OR_TOKENS,
         "messages": _MESSAGE,
         "tools": openai.TOOL,
         "format": Shape(known=frozenset(["json"]), tags=("type",), variants={"object": SCHEMA}),

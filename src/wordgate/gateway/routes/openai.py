@@ -253,7 +253,6 @@ SESSION_EVENT = own_event_unless(
 )
 
 EMBEDDING_REPLY = signed({"object": "list"}, "object model", data=obj("object"))
-EMBEDDING_LABELS = obj("object model")
 TRANSCRIPTION_REQUEST = obj(
     "model language response_format include timestamp_granularities", prompt=PROSE
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wordgate.gateway._native.shape import Shape
 from wordgate.gateway.framing import Syntax
 from wordgate.gateway.rejection import ErrorForm
-from wordgate.gateway.routes.common import ERROR, obj
+from wordgate.gateway.routes.common import ERROR, TEXT, obj
 
 ERROR_REPLY = obj("type request_id", error=ERROR)
 
@@ -44,6 +44,8 @@ class Route:
     """A request's body may be a bare file."""
     vectors: re.Pattern[bytes] | None = None
     """Found near the start of a reply of embeddings, which may be far too long to parse."""
+    beside_vectors: Shape = TEXT
+    """For each member of such a reply that is a string."""
     is_api: bool = True
     """False where applications use the same path for their own forms, files and sockets."""
 
