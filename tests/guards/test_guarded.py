@@ -4,10 +4,11 @@ import asyncio
 import copy
 import inspect
 import json
-from collections import deque
+from collections import UserList, deque
 from dataclasses import dataclass
 
 import pytest
+from google.genai.types import Content, Part
 from openai.types.chat import ChatCompletionMessage
 
 from wordgate import (
@@ -271,30 +272,66 @@ class Request:
     messages: list
 
 
+@dataclass
+class Question:
+    question: str
+
+
 @pytest.mark.parametrize(
     "holding",
     [
         lambda text: deque([{"role": "user", "content": text}], maxlen=5),
         lambda text: {text},
         lambda text: Request([{"role": "user", "content": text}]),
+        Question,
+        lambda text: UserList([text]),
+        lambda text: Content(role="user", parts=[Part(text=text)]),
+        lambda text: ChatCompletionMessage(role="assistant", reasoning_content=text),
+        lambda text: {"question_type": text},
     ],
-    ids=["deque", "set", "request"],
+    ids=["deque", "set", "request", "question", "UserList", "Gemini", "extra field", "no label"],
 )
 def test_messages_in_other_containers_are_screened_beside_a_string(holding):
     def run(model, history):
         return history
 
+    history = holding("oh heck")
     with pytest.raises(ValidationError):
-        guarded(input=WordFilter(["heck"]))(run)("m", holding("oh heck"))
-    masked = guarded(input=WordFilter(["heck"]), mask=True)(run)("m", holding("oh heck"))
-    assert repr(masked) == repr(holding("oh ****"))
+        guarded(input=WordFilter(["heck"]))(run)("m", history)
+    masked = guarded(input=WordFilter(["heck"]), mask=True)(run)("m", history)
+    assert (masked, history) == (holding("oh ****"), holding("oh heck"))
 
 
-def test_a_message_that_is_only_a_listed_id_is_blocked():
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"prompt": b"heck"},
+        {"messages": reversed([{"role": "user", "content": "heck"}])},
+        {"chat": [{"role": "user", "content": iter([{"type": "text", "text": "heck"}])}]},
+    ],
+)
+def test_a_prompt_that_cannot_be_read_is_refused_beside_a_string(arguments):
+    run = guarded(input=FILTER)(lambda model, **options: "done")
+    assert run("m", image=b"heck", pages=iter([1])) == "done"
+    with pytest.raises(TypeError, match="the input guards"):
+        run("m", **arguments)
+
+
+@pytest.mark.parametrize(
+    "messages_with",
+    [
+        lambda text: [{"role": "user", "content": text}],
+        lambda text: [{"role": "user", "content": [text]}],
+        lambda text: [("user", text)],
+        lambda text: [text],
+        lambda text: {"prompt": text},
+    ],
+)
+def test_a_message_that_is_only_a_listed_id_is_blocked(messages_with):
     secret = "123e4567-e89b-12d3-a456-426614174000"
     run = guarded(input=WordFilter([secret]))(lambda messages: "")
     with pytest.raises(ValidationError):
-        run([{"role": "user", "content": secret}])
+        run(messages_with(secret))
 
 
 def test_an_escape_hides_nothing_in_json_after_whitespace():

@@ -16,6 +16,8 @@ from wordgate.guards.messages import holds_text, rewritten
 
 Run = TypeVar("Run", bound=Callable[..., Any])
 
+_PROMPT_NAMES = ("prompt", "prompts", "messages", "contents")
+
 
 class _Screen(NamedTuple):
     """One side's way to treat a whole text, and one that arrives in chunks."""
@@ -107,12 +109,14 @@ class _Arguments:
             if values[index] is None or not self._is_chosen(name):
                 continue
             if holds_text(values[index]):
-                values[index], has_text = rewritten(values[index], self._apply), True
+                values[index], has_text = rewritten(name, values[index], self._apply), True
+            elif self._names or name in _PROMPT_NAMES:
+                raise _unreadable(name, values[index])
             elif unread is None:
-                unread = f"{name!r} is a {type(values[index]).__name__}"
-        # A prompt in a form that is not known would otherwise pass unseen.
-        if unread and (self._names or not has_text):
-            raise TypeError(f"the input guards read text or messages, but the argument {unread}")
+                unread = name, values[index]
+        # With no text in the call, its prompt is in a form that is not known, and would go unseen.
+        if unread and not has_text:
+            raise _unreadable(*unread)
         return tuple(values[: len(args)]), dict(zip(kwargs, values[len(args) :], strict=True))
 
     def _is_chosen(self, name: str) -> bool:
@@ -120,6 +124,13 @@ class _Arguments:
             return name not in ("self", "cls")
         is_extra = name not in self._parameters
         return name in self._names or (is_extra and self._more_keywords in self._names)
+
+
+def _unreadable(name: str, value: object) -> TypeError:
+    kind = type(value).__name__
+    return TypeError(
+        f"the input guards read text or messages, but the argument {name!r} is a {kind}"
+    )
 
 
 def _of_same_kind(run: Callable[..., Any], call: Callable[..., Any]) -> Callable[..., Any]:
