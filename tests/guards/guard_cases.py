@@ -50,11 +50,17 @@ def is_usable(entry):
     )
 
 
+def is_no_file(entries):
+    """False if it could be taken for the lines of a file, which the guards refuse."""
+    return sum(entry.endswith("\n") for entry in entries) < 2
+
+
 @st.composite
 def lists_and_texts(draw, max_size=40):
     """A word list, and a text made of its letters, its entries and their beginnings."""
     alphabet = list(draw(st.sampled_from(ALPHABETS)))
-    entries = draw(st.lists(text_of(alphabet, 6).filter(is_usable), min_size=1, max_size=6))
+    lists = st.lists(text_of(alphabet, 6).filter(is_usable), min_size=1, max_size=6)
+    entries = draw(lists.filter(is_no_file))
     pieces = [*alphabet, " ", "x", *entries, *(entry[:-1] for entry in entries)]
     return entries, draw(text_of(pieces, max_size))
 

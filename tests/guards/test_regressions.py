@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 import pytest
 
-from wordgate import ConfigError, KeywordFilter, ProfanityFilter, WordFilter, all_of, any_of
+from wordgate import ConfigError, KeywordFilter, Policy, ProfanityFilter, WordFilter, all_of, any_of
 
 
 class Word(str, Enum):
@@ -34,3 +34,19 @@ def test_combinations_nest_to_a_limit_and_never_overflow_the_stack():
     assert not pickle.loads(pickle.dumps(guard)).validate("oh heck")
     with pytest.raises(ConfigError, match="limit of 64 nested"):
         all_of(guard)
+
+
+@pytest.mark.parametrize("kind", [WordFilter, ProfanityFilter])
+@pytest.mark.parametrize("text", ["heck\ndarn\n", "heck\r\ndarn\r\ndrat"])
+def test_the_lines_of_a_file_are_refused(kind, text):
+    with pytest.raises(ConfigError, match=r"line breaks.*read_words"):
+        kind(text.splitlines(keepends=True))
+
+
+def test_entries_that_are_meant_to_end_in_line_breaks_are_kept():
+    turns = ["User:\n", "Model:\n"]
+    guard = pickle.loads(pickle.dumps(WordFilter(tuple(turns))))
+    assert guard.blocks("User:\nhello") and not guard.blocks("User: hello")
+    assert WordFilter(["heck", "User:\n"]).blocks("User:\n")
+    rule = {"name": "word-filter", "stage": "before_request", "config": {"blocked_words": turns}}
+    assert Policy.from_dict({"plugins": [rule]}).check_request({"prompt": "User:\n"}).status == 400

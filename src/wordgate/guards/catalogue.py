@@ -121,8 +121,8 @@ def kinds_with(key: str) -> list[str]:
     return [name for name, kind in KINDS.items() if key in kind.keys]
 
 
-def _joined(lists: Sequence[WordList]) -> list[str]:
-    return list(chain.from_iterable(each.entries for each in lists))
+def _joined(lists: Sequence[WordList]) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(each.entries for each in lists))
 
 
 def _in_categories(words: WordList, categories: set[str | None]) -> WordList:

@@ -1,7 +1,7 @@
 """Checks the lists that guards are given. An error gives an entry's place, never its text."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from wordgate._core.text.fold import Fold
@@ -63,6 +63,21 @@ def _each_checked(
             )
         # Other subclasses, such as NumPy's, are made plain. `str()` would give an enum's name.
         yield entry if isinstance(entry, Entry) else str.__str__(entry)
+
+
+def check_line_ends(name: str, words: Iterable[str], entries: tuple[str, ...]) -> None:
+    """`file.readlines()` gives entries that match only at the end of a line.
+
+    A tuple is taken as it is, so pickles and policies keep entries that are meant so.
+    """
+    if isinstance(words, tuple):
+        return
+    lines = sum(1 for _ in takewhile(lambda entry: entry.endswith("\n"), entries))
+    if lines >= max(2, len(entries) - 1):  # a file's last line may have no break
+        raise ConfigError(
+            f"{name}: the entries end in line breaks, as a file's lines do. To read a file, use "
+            "read_words(path); if the breaks are meant, give the entries as a tuple"
+        )
 
 
 def folded_entries(name: str, entries: Iterable[str], fold: Fold) -> list[str]:

@@ -9,7 +9,7 @@ from wordgate._core.guard.words import TokenMatcher, is_token
 from wordgate._tables import load
 from wordgate.errors import ValidationError
 from wordgate.guards.base import WordGuard
-from wordgate.guards.entries import check_flags, checked_entries, folded_entries
+from wordgate.guards.entries import check_flags, check_line_ends, checked_entries, folded_entries
 
 BUILT_IN_WORDS = ("badword", "inappropriate")
 
@@ -32,6 +32,7 @@ class ProfanityFilter(WordGuard):
     ) -> None:
         check_flags(case_sensitive=case_sensitive)
         custom = checked_entries("custom_bad_words", custom_bad_words)
+        check_line_ends("custom_bad_words", custom_bad_words, custom)
         entries = custom + BUILT_IN_WORDS
         fold = load("unmarked" if case_sensitive else "unmarked_caseless")
         folded = folded_entries("custom_bad_words", map(str, entries), fold)

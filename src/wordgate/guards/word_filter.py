@@ -7,7 +7,7 @@ from wordgate._core.scan.patterns import Patterns
 from wordgate._core.text.fold import Fold
 from wordgate._tables import load
 from wordgate.guards.base import WordGuard
-from wordgate.guards.entries import check_flags, checked_entries, folded_entries
+from wordgate.guards.entries import check_flags, check_line_ends, checked_entries, folded_entries
 
 
 class WordFilter(WordGuard):
@@ -28,6 +28,7 @@ class WordFilter(WordGuard):
         options = {"case_sensitive": case_sensitive, "normalize": normalize}
         check_flags(**options)
         entries = checked_entries("blocked_words", blocked_words, sees_invisible=not normalize)
+        check_line_ends("blocked_words", blocked_words, entries)
         if normalize:
             fold = load("nfkc_visible" if case_sensitive else "caseless")
         else:
