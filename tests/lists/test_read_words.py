@@ -274,3 +274,12 @@ def test_plain_and_csv_lists_load_no_other_package():
     )
     command = [sys.executable, "-c", code, FILES / "comments.txt", FILES / "header.csv"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "wordgate\n"
+
+
+@pytest.mark.parametrize("key", ["allow", "allowedTerms", "safe_words", "exclusions", "WHITELIST"])
+def test_only_a_list_of_exceptions_is_left_out(tmp_path, key):
+    path = tmp_path / "a.yaml"
+    path.write_text(f"words: [heck]\n{key}: [check]\n")
+    assert read_words(path) == ["heck"]
+    path.write_text("words: [heck]\nsafeguarding: [darn]\nallowances: [drat]\n")
+    assert read_words(path) == ["heck", "darn", "drat"]

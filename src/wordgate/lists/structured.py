@@ -12,7 +12,8 @@ from wordgate.lists.word_list import WordFile, trimmed
 
 # Lists under such keys are not of words to block, so they are no categories.
 _EXCEPTIONS = re.compile(
-    r"allow|white_?list|except|exempt|exclu(?:de|sion)|ignore|safe(?!ty)|false_pos", re.I
+    r"(?i:allow|white_?list|except|exempt|exclude?|exclus|ignore?|safe|false_positive)"
+    r"(?i:ed|ion|list|word|term)*[sS]?(?![a-z])"  # `allowedTerms`, but not `safeguarding`
 )
 _PATTERNS = re.compile(r"regex|pattern", re.I)
 _JSON_VALUE = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*)(\s*:)?')
