@@ -99,7 +99,8 @@ def span(values: Iterable[float]) -> str:
 def ranges(figures: Sequence[Figure]) -> str:
     """One row for the figures of a table that share a unit and a target."""
     groups: dict[tuple[str, str, str], list[Figure]] = {}
-    for name, table in by_table(figures).items():
+    tables = by_table(figures)
+    for name, table in tables.items():
         for figure in table if name not in GRIDS else ():
             groups.setdefault((name, figure.unit, figure.target), []).append(figure)
     rows = []
@@ -111,8 +112,20 @@ def ranges(figures: Sequence[Figure]) -> str:
                 ratio = f"{span(1 / figure.ratio for figure in group)}x the cost ({rivals})"
             else:
                 ratio = f"{span(figure.ratio for figure in group)}x ({rivals})"
-        rows.append([name, costs, ratio, target, on_target(group) if target else ""])
+        label = row_label(group, tables[name])
+        rows.append([label, costs, ratio, target, on_target(group) if target else ""])
     return markdown_table(["Figures", "wordgate", "Ratio (against)", "Target", "On target"], rows)
+
+
+def row_label(group: Sequence[Figure], table: Sequence[Figure]) -> str:
+    """The table's name, and the parts of the cases that tell this row from the table's others."""
+    own = [
+        part
+        for part in group[0].case
+        if all(part in figure.case for figure in group)
+        and not all(part in figure.case for figure in table)
+    ]
+    return ": ".join(filter(None, [group[0].table, ", ".join(own)]))
 
 
 def write_data(figures: Sequence[Figure]) -> None:
