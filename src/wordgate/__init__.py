@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from wordgate._core.base.kernels import backend
 from wordgate.errors import ConfigError, ValidationError
-from wordgate.guards.base import Guard, Stream, WordGuard
+from wordgate.guards.base import Guard, MaskStream, Stream, WordGuard
 from wordgate.guards.combination import all_of, any_of
 from wordgate.guards.keyword import KeywordFilter
 from wordgate.guards.profanity import ProfanityFilter
@@ -21,6 +21,7 @@ __all__ = [
     "Finding",
     "Guard",
     "KeywordFilter",
+    "MaskStream",
     "Match",
     "Policy",
     "ProfanityFilter",

@@ -188,9 +188,9 @@ def test_tone_judges_each_choices_visible_text():
 
 
 def test_skip_fields_do_not_reach_into_the_users_own_data():
-    policy = policy_of("ass", skip_fields=["thought_signature"])
-    assert verdict(policy, {"extra": {"thought_signature": "q8ass"}}) == "pass"
-    assert verdict(policy, {"metadata": {"thought_signature": "q8ass"}}) == "block"
+    policy = policy_of("heck", skip_fields=["thought_signature"])
+    assert verdict(policy, {"extra": {"thought_signature": "q8heck"}}) == "pass"
+    assert verdict(policy, {"metadata": {"thought_signature": "q8heck"}}) == "block"
 
 
 @pytest.mark.parametrize(

@@ -174,10 +174,10 @@ def test_a_client_that_leaves_mid_request_reaches_no_app():
 
 @pytest.mark.parametrize("label", [JSON, TEXT, "audio/mpeg", "application/octet-stream"])
 def test_a_json_reply_is_read_as_json_whatever_its_label(label):
-    policy = policy_of("ass")
+    policy = policy_of("sist")
     clean = encoded(completion("fine"))
     assert Exchange(policy, [clean[:9], clean[9:]], content_type=label).request().body == clean
-    dirty = clean.replace(b"fine", b"\\u0061ss")
+    dirty = clean.replace(b"fine", b"\\u0073ist")
     exchange = Exchange(
         policy, [b"\n", dirty], content_type=label, etag="x", vary="origin"
     ).request()

@@ -57,8 +57,7 @@ def _read_tones(kind: Kind, config: Section) -> Settings:
 def _read_keywords(config: Section) -> dict[str, list[str]]:
     if "keywords" not in config.members:
         return {}
-    tones = config.child("keywords", config.members["keywords"])
-    tones.lenient = False  # Ferro has no such key, so there is nothing of its to imitate
+    tones = config.strict_child("keywords", config.members["keywords"])
     tones.check_repeats(tones.members)
     for name in tones.members:
         if not tones.has(name):
@@ -110,8 +109,7 @@ def _read_files(config: Section, key: str) -> list[WordList]:
 
 def _read_file(config: Section, place: str, value: object) -> WordList:
     if isinstance(value, Mapping):
-        file = config.child(place, value)
-        file.lenient = False  # Ferro has no such key, so there is nothing of its to imitate
+        file = config.strict_child(place, value)
         file.check_keys(_FILE_KEYS, {})
         name = file.text("path")
         options = {key: file.text(key) for key in ("column", "encoding") if file.has(key)}

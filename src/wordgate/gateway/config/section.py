@@ -44,6 +44,10 @@ class Section:
     def child(self, key: str, members: object) -> "Section":
         return Section(members, self.file, self._name(key), self.lenient)
 
+    def strict_child(self, key: str, members: object) -> "Section":
+        """For a key that Ferro lacks, where there is no leniency to imitate."""
+        return Section(members, self.file, self._name(key), lenient=False)
+
     def has(self, key: str) -> bool:
         return not is_absent(self.members.get(key))
 
@@ -135,9 +139,8 @@ class Section:
                 self.fail(key, f"{reference.group()!r} is not of the form ${{NAME}}")
             if name not in os.environ:
                 self.fail(key, f"the environment variable {name} is not set")
-            return os.environ[name].rstrip(
-                "\r\n"
-            )  # one that was read from a file keeps its line end
+            # A value that was read from a file keeps its line end.
+            return os.environ[name].rstrip("\r\n")
 
         return re.sub(r"\$\{([A-Za-z_][^{}]*)\}", look_up, str(text))
 
