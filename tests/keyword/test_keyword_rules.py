@@ -85,6 +85,13 @@ def test_a_word_with_stars_counts_as_the_first_entry_that_fits(keyword_filter):
         assert keyword_filter(words[start:]).find("h**k") == [(words[start], 0, 4)]
 
 
+@pytest.mark.parametrize("entry", ["e-mail", "don't", "c++", "gpt-1", "a$ap!"])
+def test_hiding_one_character_does_not_hide_an_entry_with_punctuation(keyword_filter, entry):
+    guard = keyword_filter([entry])
+    for at, char in enumerate(entry):
+        assert guard.find(entry[:at] + tags(char) + entry[at + 1 :]) == [(entry, 0, len(entry))]
+
+
 def test_a_flag_does_not_undo_an_allowed_phrase_elsewhere(keyword_filter):
     guard = keyword_filter(["secret"], allow=["secret santa"])
     assert not guard.blocks(f"🏴{tags('gbeng')}\U000e007f our secret **santa**")

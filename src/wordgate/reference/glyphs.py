@@ -159,12 +159,12 @@ def is_stroke(piece: Piece) -> bool:
 
 
 def _muted(piece: Piece) -> Piece:
-    """Once hidden text has begun, a visible symbol or `1` is no part of a word with it."""
-    is_symbol = piece.kind in (Kind.OTHER, Kind.HYPHEN, Kind.SPACER, Kind.EMPHASIS, Kind.ENCLOSING)
+    """After a tag, a visible symbol or `1` matches only itself, and a visible star nothing."""
+    is_symbol = piece.kind not in (Kind.LETTER, Kind.UNSPACED, Kind.DIGIT, Kind.SPACE, Kind.MARK)
     if not (is_symbol or is_stroke(piece)):
         return piece
     kind = Kind.DIGIT if piece.kind is Kind.DIGIT else Kind.ENCLOSING
-    return Piece("\ufffd", kind, "other", frozenset())
+    return piece._replace(char=piece.char.replace("*", "\ufffd"), kind=kind, looks=frozenset())
 
 
 def backwards(glyphs: list[Glyph], end: int) -> Iterator[Glyph]:

@@ -61,6 +61,7 @@ cdef struct Glyph:
     uint8_t is_stop
     uint8_t is_joined  # it is of one syllable with the glyph before
     uint8_t is_hidden  # in tag characters
+    uint8_t is_muted  # it is a visible symbol after those, and has lost its looks
     Py_ssize_t place  # the index in the text, then PIECE_BITS for the piece of that character
     Py_ssize_t end
 

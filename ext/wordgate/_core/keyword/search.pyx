@@ -150,10 +150,14 @@ cdef Py_ssize_t read_past(Search* search, Py_ssize_t position, Py_ssize_t last) 
 
 
 cdef inline void mute(Glyph* glyph) noexcept nogil:
-    """Symbols and strokes can be read in many ways, so only the first reading follows them."""
+    """Symbols and strokes can be read in many ways, and the first reading follows them all. In the
+    second, each is only itself, as the hyphen of `e-mail` is. A star is not even that.
+    """
     if glyph.kind not in (LETTER, UNSPACED, DIGIT, SPACE) or is_stroke(glyph):
-        glyph.key, glyph.base, glyph.looks = UNREADABLE, UNREADABLE, 0
+        glyph.is_muted, glyph.looks = True, 0
         glyph.kind = DIGIT if glyph.kind == DIGIT else ENCLOSING
+    if glyph.base == c"*":
+        glyph.key = glyph.base = UNREADABLE
 
 
 cdef void read_end(Search* search) noexcept nogil:
@@ -217,7 +221,8 @@ cdef inline void look_up(
     Search* search, const Glyph* glyph, bint any_marks, Step* step
 ) noexcept nogil:
     cdef const LetterIndex* index = search.trie.letters
-    if glyph.key < COMMON and not (any_marks or glyph.accents or glyph.implied_accents):
+    cdef bint is_altered = glyph.accents | glyph.implied_accents | glyph.is_muted != 0
+    if glyph.key < COMMON and not (any_marks or is_altered):
         step.readings = index.common_readings + index.common_starts[glyph.key]
         step.reading_count = index.common_starts[glyph.key + 1] - index.common_starts[glyph.key]
     elif make_room(&search.readings, index.most_readings, sizeof(Reading)):
