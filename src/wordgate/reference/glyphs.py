@@ -27,6 +27,7 @@ class Kind(Enum):
     EMPHASIS = "*"
     SPACER = "."
     ENCLOSING = "("
+    EQUALS = "="  # it may be noise, but is no gap: code is full of `a=s`
 
 
 _UNSPACED = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar")
@@ -47,7 +48,8 @@ _KINDS = {
     Kind.HYPHEN: regex.compile("-"),
     Kind.EMPHASIS: regex.compile("[*_~`]"),
     Kind.SPACER: regex.compile(r"[./\\|·•…]"),
-    Kind.ENCLOSING: regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"'<>=]"""),
+    Kind.ENCLOSING: regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"'<>]"""),
+    Kind.EQUALS: regex.compile("="),
     Kind.OTHER: regex.compile("(?s)."),
 }
 _RESPELLED = {**dict.fromkeys("‐‒–−", "-"), **dict.fromkeys("’ʼ", "'")}

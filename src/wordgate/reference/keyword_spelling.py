@@ -14,6 +14,7 @@ from wordgate.reference.glyphs import STOPS, Glyph, Kind, backwards
 # Gaps are written in the values of `Kind`, and emphasis is taken out of them first.
 _LETTER_GAP = re.compile(r"[ .-]*|\?")
 _WORD_GAP = re.compile(r" +|- *")
+_SYMBOLS = (Kind.OTHER, Kind.HYPHEN, Kind.SPACER, Kind.EMPHASIS, Kind.EQUALS)
 MOST_STARS = 31  # in a row
 
 
@@ -210,7 +211,7 @@ class Speller:
         if at + 1 >= len(self.glyphs):
             return False
         glyph = self.glyphs[at]
-        is_symbol = glyph.kind in (Kind.OTHER, Kind.HYPHEN, Kind.SPACER, Kind.EMPHASIS)
+        is_symbol = glyph.kind in _SYMBOLS
         if script == "Han":
             return (is_symbol or glyph.kind is Kind.SPACE) and glyph.base.char not in STOPS
         return script == "Hangul" and is_symbol

@@ -16,6 +16,7 @@ cdef enum Kind:
     EMPHASIS
     SPACER
     ENCLOSING
+    EQUALS  # it may be noise, but is no gap: code is full of `a=s`
 
 cdef enum Script:
     OTHER_SCRIPT

@@ -5,8 +5,8 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from wordgate._core.base.kernels cimport lowest_bit
 from wordgate._core.keyword.glyphs cimport (
-    DIGIT, EMPHASIS, HAN, HANGUL, HYPHEN, LATIN, LETTER, OTHER, SCRIPTS, SPACE, SPACER, UNSPACED,
-    Glyph, is_word_kind
+    DIGIT, EMPHASIS, EQUALS, HAN, HANGUL, HYPHEN, LATIN, LETTER, OTHER, SCRIPTS, SPACE, SPACER,
+    UNSPACED, Glyph, is_word_kind
 )
 from wordgate._core.keyword.letters cimport Reading
 from wordgate._core.keyword.lexicon cimport ALL_KATAKANA, DOUBLES, VARIED, Node
@@ -180,7 +180,7 @@ cdef inline bint can_be_spaced(uint32_t doubts) noexcept nogil:
 
 
 cdef inline bint is_noise(const Node* node, const Step* step) noexcept nogil:
-    cdef bint is_symbol = step.kind in (OTHER, HYPHEN, SPACER, EMPHASIS)
+    cdef bint is_symbol = step.kind in (OTHER, HYPHEN, SPACER, EMPHASIS, EQUALS)
     if node.script == HAN:
         return (is_symbol or step.kind == SPACE) and not step.is_stop
     return node.script == HANGUL and is_symbol
