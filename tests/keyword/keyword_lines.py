@@ -234,18 +234,18 @@ DISGUISED = {
         ["3-mail", "е-mail"],
     ),
     "short entries": Rule(
-        ["sad", "mad", "ass"],
-        ["so s a d", "'s.a.d'", "m - a - d", "a $ $"],
-        ["That's a D", "I’m a D student", "As a S&S fan", "a 5-s timeout"],
+        ["sad", "mad", "ess"],
+        ["so s a d", "'s.a.d'", "m - a - d", "e $ $"],
+        ["That's a D", "I’m a D student", "As e S&S fan", "e 5-s timeout"],
     ),
     "optional marks": Rule(["غبي", "שקר"], ["أنت غـبـي", "أنت غَبِيّ", "שֶׁקֶר"], ["غني"]),
     "accents and length": Rule(
-        ["cabrón", "höra", "μωρός", "sad"],
-        ["cabron", "cábròn", "hörá", "ΜΩΡΟΣ", "s\u0336a\u0336d\u0336", "ꜱᴀᴅ"],
+        ["azúcar", "höra", "μωρός", "sad"],
+        ["azucar", "ázùcar", "hörá", "ΜΩΡΟΣ", "s\u0336a\u0336d\u0336", "ꜱᴀᴅ"],
         ["μωρος", "sąd", "h0ra"],
     ),
     "accents in allow": Rule(
-        ["resume", "coño"], ["resumé", "cóño"], ["my résumé", "cono"], allow=("résumé", "cono")
+        ["resume", "moño"], ["resumé", "móño"], ["my résumé", "mono"], allow=("résumé", "mono")
     ),
     "variants of spelling": Rule(
         ["чёрт", "еж", "أحمق", "غبية", "کتاب", "机密", "幹"],
@@ -263,9 +263,9 @@ DISGUISED = {
         ["****", "h**2", "h*****k", "he***", "s*d", "g***", "**so he** said", "*he*", "**ck"],
     ),
     "arithmetic and timestamps": Rule(
-        ["ostie", "chiotte", "pint*", "ворс"],
-        ["05t13", "ch*0**e", "pi**s", "в0рс"],
-        ["2024-01-05T13:22:01Z", "x = c*10**e", "pi**2", "B0pc"],
+        ["ostle", "chlorine", "pint*", "ворс"],
+        ["05t13", "ch*0***e", "pi**s", "в0рс"],
+        ["2024-01-05T13:22:01Z", "x = c*10***e", "pi**2", "B0pc"],
     ),
     "rows of strokes": Rule(
         ["illegal", "idiot", "kill", "heck"],
