@@ -56,6 +56,12 @@ def test_a_banner_hides_nothing_under_any_label(label, streams_only):
     assert b"sec" not in sent[-1]
 
 
+@pytest.mark.parametrize("label", ["", "application/octet-stream"])
+def test_a_binary_file_that_opens_with_letters_passes(label):
+    chunks = [b"\x89PNG sec", b"\x1a\n", b"\xff" * 9 + b"secret", b""]
+    assert relay(POLICY, chunks, label, streams_only=True)[0][-1] == b"".join(chunks)
+
+
 @pytest.mark.parametrize("lines", [b'"sec"\n"ret"\n', b"data: sec\r\n\r\ndata: ret\r\n\r\n"])
 def test_bare_tokens_after_a_banner_are_joined(lines):
     assert relay(POLICY, [b"hi\n", lines])[1]
@@ -95,6 +101,7 @@ def test_quotations_and_cells_are_no_values():
 )
 def test_a_text_reply_may_be_latin_1(label, text, encoding, passes):
     body = text.encode(encoding)
+    assert (POLICY.check_response(body, "/v1/files/f/content") is None) == passes
     sized = Exchange(POLICY, [body], content_type=label, content_length=len(body))
     for exchange in (sized, Exchange(POLICY, cut(random.Random(0), body, 1), content_type=label)):
         assert (exchange.request(path="/own").body == body) == passes
@@ -122,7 +129,8 @@ def test_a_compressed_feed_is_read_and_sent_plain(pack, label):
 
 
 @pytest.mark.parametrize(
-    ("label", "page"), [("text/html", b"<p>secret"), (JSON, b'{"a": "secret"}')]
+    ("label", "page"),
+    [("text/html", b"<p>secret"), ("", b"\0\1secret"), (JSON, b'{"a": "secret"}')],
 )
 def test_a_compressed_page_stays_as_it_is(label, page):
     chunks = gzipped([page[:2], page[2:]])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from wordgate.gateway._native.data import file_text
 from wordgate.gateway.checkpoint import Checkpoint
 from wordgate.gateway.config.file import load_file
 from wordgate.gateway.config.reader import read_config
+from wordgate.gateway.errors import UnknownCharset, Unreadable
 from wordgate.gateway.framing import Sniffer, Syntax
 from wordgate.gateway.judge import Observer
 from wordgate.gateway.paths import RequestPath
@@ -18,6 +20,7 @@ from wordgate.gateway.routes import find_route
 from wordgate.gateway.routes.common import TEXT
 from wordgate.gateway.rules import Config, Stage
 from wordgate.gateway.streams import StreamScreen
+from wordgate.gateway.text_reading import TextReader
 from wordgate.gateway.vectors import VectorScreen, is_long_vectors
 from wordgate.gateway.verdict import Verdict
 
@@ -119,6 +122,9 @@ def _inspect_reply(checkpoint: Checkpoint, body: object, rewrites: bool) -> Verd
             return Verdict(screen.rejection, body, screen.findings)
         if route.returns_media and Sniffer(is_media=True).feed(content, True) is Syntax.OTHER:
             text = file_text(content, "") if route.returns_files else None
+            if isinstance(text, UnknownCharset):
+                with suppress(Unreadable):
+                    text, _ = TextReader("utf-8").feed(content, True, 0)
             verdict = checkpoint.inspect(text, TEXT)
             return verdict and replace(verdict, body=body)
     return checkpoint.inspect(body, route.reply, rewrites)

@@ -36,6 +36,10 @@ _ABOUT_THE_BODY = (
 _NOT_JSON = object()
 
 
+def _is_plain_text(chunk: bytes) -> bool:
+    return isinstance(file_text(chunk[:1024], "application/octet-stream"), str)
+
+
 class Head(NamedTuple):
     status: int
     headers: RawHeaders
@@ -170,8 +174,14 @@ class ReplyScreen:
             self._open_as(syntax, charset)
             if syntax is Syntax.SERVER_SENT_EVENTS:
                 self.head = self._head_of_stream()
-        elif syntax is Syntax.OTHER and not last and self._is_unlabelled_text(head):
+        elif (
+            syntax is Syntax.OTHER
+            and not last
+            and self._may_be_unlabelled_text
+            and _is_plain_text(head)
+        ):
             self._open_as(Syntax.OTHER, self._headers.charset)
+            self._on_body = self._stream_while_text
         elif self._streams_only and self._headers.media_type != "text/plain":
             head = head if self._inflater is None else bytes(self._compressed)
             self._pass_all()
@@ -219,15 +229,15 @@ class ReplyScreen:
         else:
             self._on_body = self._refuse
 
-    def _is_unlabelled_text(self, head: bytes) -> bool:
-        """A stream on an application's own route, whose label tells nothing."""
+    @property
+    def _may_be_unlabelled_text(self) -> bool:
+        """A stream on an application's own route, whose label alone would have it passed unread."""
         headers = self._headers
-        is_vague = headers.is_json or headers.media_type in ("", "application/octet-stream")
-        is_stream = headers.length is None and "attachment" not in headers.get(
-            b"content-disposition"
+        is_vague = headers.media_type == "application/octet-stream" or (
+            self._streams_only and (headers.is_json or not headers.media_type)
         )
-        is_own = is_vague and is_stream and not self._is_api
-        return is_own and isinstance(file_text(head[:1024], "application/octet-stream"), str)
+        is_attachment = "attachment" in headers.get(b"content-disposition")
+        return is_vague and headers.length is None and not (is_attachment or self._is_api)
 
     def _is_text_file(self, head: bytes) -> bool:
         return self._checkpoint.route.returns_files and file_text(head[:1024], "") is not None
@@ -294,6 +304,14 @@ class ReplyScreen:
     def _stream(self, chunk: bytes, last: bool) -> None:
         if (screen := self._screen) is not None:
             self._emit_stream(screen, screen.feed(chunk, last=last), last)
+
+    def _stream_while_text(self, chunk: bytes, last: bool) -> None:
+        """A binary file may open with a line of letters, as a PNG does."""
+        if _is_plain_text(chunk):
+            self._stream(chunk, last)
+        elif (screen := self._screen) is not None:
+            held, self._screen, self._on_body = screen.close(), None, self._pass
+            self._emit_stream(screen, held if screen.rejection else held + chunk, last)
 
     def _emit_stream(self, screen: StreamScreen, safe: bytes, last: bool) -> None:
         if screen.rejection is None:
