@@ -423,6 +423,7 @@ def test_queries_for_events_and_websockets_are_screened(library, side):
 
 @each_library
 def test_the_environments_proxy_is_used(library, side, upstream, monkeypatch):
+    upstream.reply({})
     with Upstream() as proxy:
         try:
             monkeypatch.setenv("HTTP_PROXY", proxy.url)
