@@ -55,8 +55,8 @@ typedef struct {
 } wg_teddy;
 
 /* How `pairs` hashes two keys that are neighbours, and two with one between them. Shuffles are
- * the scarce instructions, and sums need none. These serve for one number and for a vector. */
-#define WG_HASH_ADJACENT(first, second) ((first) + (first) + (second))
+ * the scarce instructions, and these need none. They serve for one number and for a vector. */
+#define WG_HASH_ADJACENT(first, second) (((first) + (first)) ^ (second))
 #define WG_HASH_APART(first, third) ((first) + (third))
 
 typedef struct {
