@@ -66,6 +66,14 @@ INLINE uint64_t pass_pairs(const wg_teddy *teddy, run keys, int groups)
         probe[at] = (vec)WG_HASH_ADJACENT(key[at - 1], key[at]);
     UNROLLED for (int at = 0; at < WG_PROBES - WG_WINDOW; at++)
         probe[WG_WINDOW + at] = (vec)WG_HASH_APART(key[at], key[at + 2]);
+    /* With so few registers, it is faster to hash once and slide the hashes. The last byte in each
+     * 16 of `next` is wrong, and no probe slides far enough to read it. */
+    if (TABLE_SIZE == 16) {
+        numbers later = (numbers)SLIDE(keys.next, keys.next, 1);
+        run hashes = {probe[1], (vec)WG_HASH_ADJACENT((numbers)keys.next, later)};
+        UNROLLED for (int at = 2; at < WG_WINDOW; at++)
+            probe[at] = offset(hashes, at - 1);
+    }
     /* One group is chosen only for a list so small that its first letters dismiss nearly all. */
     if (groups == 1 && TABLE_SIZE == 64 && __builtin_expect(!pass_groups(teddy, probe, 5, 1), 1))
         return 0;
