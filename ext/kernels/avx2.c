@@ -6,7 +6,7 @@
 
 #define BACKEND wg_avx2
 #define BACKEND_NAME "avx2"
-#define KERNEL static __attribute__((target("avx2,popcnt")))
+#define KERNEL static WG_ALIGNED __attribute__((target("avx2,popcnt")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define WIDTH 32
 #define TABLE_SIZE 16

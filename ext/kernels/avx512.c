@@ -5,7 +5,7 @@
 
 #define BACKEND wg_avx512
 #define BACKEND_NAME "avx512"
-#define KERNEL static __attribute__((target("avx512f,avx512bw,avx512vbmi,popcnt")))
+#define KERNEL static WG_ALIGNED __attribute__((target("avx512f,avx512bw,avx512vbmi,popcnt")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define WIDTH 64
 #define TABLE_SIZE 64

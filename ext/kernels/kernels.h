@@ -25,7 +25,8 @@ enum {
     WG_TABLE_BYTES = 64
 };
 
-/* A vector that straddles two cache lines costs twice as much to load or store. */
+/* A vector that straddles two cache lines costs twice as much to load or store. Kernels are
+ * aligned too, so that the speed of their loops does not depend on the code linked before them. */
 #ifdef __GNUC__
 #define WG_ALIGNED __attribute__((aligned(64)))
 #else
