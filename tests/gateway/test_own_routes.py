@@ -30,7 +30,7 @@ def counted(first, *tokens):
         [event({"data": json.dumps({"t": text})}) for text in ("sec", "ret")],
         [b'hi\n"sec"\n"ret"\n'],
         counted(0, "a", " ", "sec", "ret"),
-        counted(0, "sec", "ret", "."),
+        counted(0, "sec", "ret", ".", "."),
         counted(0, "sec", "", "r", "et"),
         counted(0, "sec", "ret", *" and so on."),
         counted(0, *"and so on. ") + counted(0, "sec", "ret"),
@@ -51,6 +51,7 @@ def test_no_piece_of_a_split_word_is_sent(events):
     "events",
     [
         counted(0, "sec", "ret"),
+        counted(0, "sec", "ret", "."),
         counted(0, "sec", "ret") * 2,
         counted(0, "sec", "ret", "x") + counted(0, "t", "sec", "ret"),
         counted(1, "x", "sec", "ret") + counted(2, "t"),
@@ -61,8 +62,30 @@ def test_choices_that_take_turns_stay_apart(events):
         assert screen(policy, events, "/chat") == (b"".join(events), None)
 
 
-def test_a_word_across_indexes_waits_through_silence_until_one_comes_again():
-    stream, events = POLICY.screen_events("/chat"), counted(0, "sec", "ret") + counted(0, ".")
+def test_another_choice_is_no_boundary_for_a_word():
+    events = counted(0, "hell", " ") + counted(0, "o")
+    assert screen(policy_of("hell", name="keyword-filter"), events, "/chat")[1] is None
+
+
+def test_a_word_across_a_few_choices_stalls_nothing():
+    events, others = counted(0, "a", "sec", "ret"), [event({"n": 1})] * 9
+    stream = POLICY.screen_events("/chat")
+    sent = stream.feed(b"".join(events))
+    while stream.deadline is not None:
+        sent += stream.wake(stream.deadline)
+    assert sent == b"".join(events)
+    assert POLICY.screen_events("/chat").feed(b"".join(events + others)).endswith(others[-1])
+
+
+def test_a_doubt_is_settled_when_its_channel_is_forgotten():
+    stream = POLICY.screen_events("/chat")
+    stream.feed(b"".join(counted(1, "sec", "ret")))
+    stream.feed(event({f"key{n}": "s" for n in range(5000)}))
+    assert stream.rejection is not None
+
+
+def test_a_word_across_counted_tokens_waits_through_silence_until_an_index_comes_again():
+    stream, events = POLICY.screen_events("/chat"), counted(1, "sec", "ret") + counted(1, ".")
     assert stream.feed(events[0]) + stream.feed(events[1]) + stream.wake(1e18) == b""
     assert stream.feed(events[2]) == b"".join(events)
 

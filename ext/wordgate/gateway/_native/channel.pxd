@@ -97,6 +97,7 @@ cdef class Channel:
     cdef int catch_up(self) except -1
     cdef int wake(self) except -1
     cdef bint is_mid_word(self) except -1
+    cdef bint ends_in_word(self) except -1
     cdef int give_way(self) except -1
     cdef int release(self) except -1
     cdef int finish(self) except -1

@@ -318,13 +318,18 @@ cdef class Channel:
                 return True
         return False
 
-    cdef int give_way(self) except -1:
-        """Free the events that hold the mere beginning of a word. A whole word stays held."""
+    cdef bint ends_in_word(self) except -1:
         cdef Tap tap
         for tap in self.taps:
             if tap.objects_if_closed():
-                self.awaits_boundary = True
-                return 0
+                return True
+        return False
+
+    cdef int give_way(self) except -1:
+        """Free the events that hold the mere beginning of a word. A whole word stays held."""
+        if self.ends_in_word():
+            self.awaits_boundary = True
+            return 0
         return self.release()
 
     cdef int release(self) except -1:

@@ -17,6 +17,7 @@ cdef enum:
     MAX_POSITIONS = 64  # the elements of an array that each have a guessed channel of their own
     SILENT_EVENTS = 8  # a guessed channel that misses this many events gives way
     MAX_CHOICES = 8  # an index that rises more often than this counts tokens
+    FEW_CHOICES = 3  # so many indexes from 0 are choices, unless higher ones follow
     LONGEST_OPENING = 1024
 
 SILENT_SECONDS = 1.0  # a guessed channel gives way after so long, too
@@ -31,11 +32,14 @@ cdef inline uint64_t mix(uint64_t so_far, Py_hash_t value) noexcept:
 cdef class Counter:
     """The indexes at one place. Until one fails to rise, they may number tokens and not choices."""
 
-    cdef Py_hash_t last_label
+    cdef Py_hash_t first_label, last_label
     cdef Py_ssize_t count
     cdef bint numbers_choices
     cdef str opening  # the end of the first tokens, joined
     cdef list doubts  # (event number, text, slot), from the token that would complete a word
+
+    cdef bint looks_like_choices(self) noexcept:
+        return self.first_label == 0 and self.last_label < FEW_CHOICES
 
 
 @cython.final
@@ -63,6 +67,9 @@ cdef class GuessWalker(EventWalker):
                 held = INT64_MAX if channel.result is None else channel.result.first_held(INT64_MAX)
                 if channel.first_held(held) < INT64_MAX:
                     earliest = min(channel.last_time, earliest or channel.last_time)
+        for channel in self.in_doubt:
+            if (<Counter>channel.counter).looks_like_choices():
+                earliest = min(channel.last_time, earliest or channel.last_time)
         return None if earliest is None else earliest + SILENT_SECONDS
 
     def pass_time(self, double now):
@@ -77,12 +84,20 @@ cdef class GuessWalker(EventWalker):
     cdef int free_silent(self, int64_t last_event, double now) except -1:
         cdef Channel channel
         cdef bint any_closed = False
+        if self.in_doubt:
+            for channel in list(self.in_doubt):
+                if (<Counter>channel.counter).looks_like_choices():
+                    if self.is_silent(channel, last_event, now):
+                        self.settle(channel, True)
         for channel in self.open_channels:
             if channel.guessed and not channel.awaits_boundary:
-                if channel.last_event <= last_event or channel.last_time + self.patience <= now:
+                if self.is_silent(channel, last_event, now):
                     channel.give_way()
             any_closed |= not channel.is_open
         return self.drop_closed() if any_closed else 0
+
+    cdef inline bint is_silent(self, Channel channel, int64_t last_event, double now) noexcept:
+        return channel.last_event <= last_event or channel.last_time + self.patience <= now
 
     cdef int visit_guess(self, str text, Shape shape, Slot slot) except -1:
         """A client may join the strings at one position of an array, or all those in the array."""
@@ -161,6 +176,8 @@ cdef class GuessWalker(EventWalker):
         ranked.sort()
         for _, _, _, place in ranked[:MAX_GUESSED_CHANNELS // 2]:
             channel = self.channels_by_place.pop(place)
+            if channel in self.in_doubt:
+                self.settle(channel, (<Counter>channel.counter).looks_like_choices())
             channel.finish()
         return self.drop_closed()
 
@@ -181,7 +198,7 @@ cdef class GuessWalker(EventWalker):
         cdef Counter counter = channel.counter
         if counter is None:
             counter = channel.counter = Counter.__new__(Counter)
-            counter.last_label, counter.opening = -1, ""
+            counter.first_label, counter.last_label, counter.opening = label, -1, ""
         if label <= counter.last_label and counter.count <= MAX_CHOICES:
             self.settle(channel, True)
         if counter.numbers_choices:
@@ -192,18 +209,20 @@ cdef class GuessWalker(EventWalker):
         cdef Repeat repeat = channel.classify(text) if shape.fragment.is_value else Repeat.AS_TEXT
         if counter.count > MAX_CHOICES:
             self.settle(channel, False)
-        elif repeat != Repeat.IGNORED and (counter.doubts or self.completes_word(counter, text)):
+        elif repeat != Repeat.IGNORED and (counter.doubts or self.spells_word(counter, own, text)):
             counter.doubts = counter.doubts or []
             counter.doubts.append((self.queue.next_number, text, slot))
             self.in_doubt[channel] = None
             self.first_in_doubt = min(self.first_in_doubt, self.queue.next_number)
             channel.awaits_boundary = True
+            channel.last_event, channel.last_time = self.event_count, monotonic()
             return 0
         return self.feed_guess(channel, text, repeat, slot, False)
 
-    cdef bint completes_word(self, Counter counter, str text) except -1:
+    cdef bint spells_word(self, Counter counter, Channel own, str text) except -1:
         cdef str joined = counter.opening + text
-        if self.matches_alone(text):  # a word within one token is in no doubt
+        # A word within one token is in no doubt, unless its boundary is still to come.
+        if self.matches_alone(text) and not own.ends_in_word():
             counter.opening = ""
             return False
         counter.opening = joined[max(len(joined) - LONGEST_OPENING, 0):]
@@ -225,9 +244,8 @@ cdef class GuessWalker(EventWalker):
         return 0
 
     cdef int apply(self, Effect effect, choice, item, Order order) except -1:
-        """A stream that ends after the indexes 0 and 1 has two choices, for all that it shows."""
         cdef Channel channel
         if effect == Effect.FINISH_ALL:
             for channel in list(self.in_doubt):
-                self.settle(channel, (<Counter>channel.counter).last_label == 1)
+                self.settle(channel, (<Counter>channel.counter).looks_like_choices())
         return EventWalker.apply(self, effect, choice, item, order)
