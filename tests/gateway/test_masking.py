@@ -132,7 +132,7 @@ def test_a_string_that_only_begins_like_json_is_masked_as_prose():
 
 def test_an_escape_is_never_cut_and_brackets_alone_make_no_json():
     policy = masking("nice", "falcon", "12")
-    for text, expected in [(r'["\nice"]', r'["\n***"]'), ("[falcon] [12]", "[******] [**]")]:
+    for text, expected in [(r'["\nice"]', r'["\n***"]'), ("[12] [falcon]", "[**] [******]")]:
         assert policy.inspect_response(completion(text)).body == completion(expected)
 
 
@@ -142,6 +142,8 @@ def test_an_escape_is_never_cut_and_brackets_alone_make_no_json():
         (CHAT, calling("{}", name="heck")),
         (CHAT, calling('{"heck": 1}')),
         (CHAT, calling('{"pin": 1234}')),
+        (CHAT, completion('[1234, "a"]')),
+        (CHAT, calling(nested("[1234, 5]"))),
         (CHAT, calling(nested('{"pin": 1234\n}'))),
         (CHAT, calling(nested("heck", 8))),
         (CHAT, completion(audio={"id": "a", "data": "AAAA", "transcript": "heck"})),

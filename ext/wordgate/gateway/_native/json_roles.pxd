@@ -23,7 +23,7 @@ cdef struct Level:
     uint8_t escape_left
     # The rest are flags. A stream copies the state for each fragment, so they are narrow.
     uint8_t is_prose
-    uint8_t has_string
+    uint8_t has_value  # a string or a digit, without which `[fal` may begin a word in brackets
     uint8_t in_string
     uint8_t in_key
     uint8_t after_high_surrogate
@@ -33,7 +33,7 @@ cdef struct JsonState:
     # All zeros at the start of a text, but for `is_expected`.
     Level levels[MAX_LEVELS]  # each reads the unescaped value of the string that the last is in
     Py_ssize_t escape_read  # how many characters as written the current escape has had
-    bint is_expected  # the text should be JSON, so `[1]` is no footnote
+    bint is_expected  # the text should be JSON, so `[fal` begins no word
 
 
 cdef void pass_over(JsonState* state, str text) noexcept

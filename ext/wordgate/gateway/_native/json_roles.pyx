@@ -112,7 +112,7 @@ cdef inline Role read_structure(Level* level, Py_UCS4 character, bint is_expecte
         level.in_key = character == "{"
         level.objects = level.objects << 1 | level.in_key
     elif character == '"' and (level.depth or is_expected):
-        level.in_string = level.has_string = True
+        level.in_string = level.has_value = True
     elif not level.depth:
         level.is_prose = True
     elif character in "}]":
@@ -123,9 +123,10 @@ cdef inline Role read_structure(Level* level, Py_UCS4 character, bint is_expecte
         level.in_key = character == "," and level.objects & 1
     elif character in "0123456789+-.eEtrufalsn":
         role = SCALAR
+        level.has_value |= "0" <= character <= "9"
     else:
         level.is_prose = True
-    return role if level.has_string or is_expected else PLAIN
+    return role if level.has_value or is_expected else PLAIN
 
 
 cdef inline Role read_in_string(Level* level, Py_UCS4 character, int* value) noexcept:
