@@ -20,6 +20,8 @@ _FIRST_LINE = re.compile(rb"(?:\r\n){0,4}--([^\r\n]{1,200})\r\n")
 _RECORD = re.compile(r'"(?:body|messages|contents|text)"')
 _SLICE = 1 << 16
 _MAX_PARTS = 1000
+_ANY_BYTES = "application/octet-stream"
+_FEW_BYTES = 128  # a shorter binary file may lack a control byte, and is read as if unlabelled
 _AS_WRITTEN = (b"", b"7bit", b"8bit", b"binary")
 _PART_HEADERS = (b"content-disposition", b"content-type")
 _BROKEN = "the body is a broken multipart form"
@@ -54,7 +56,9 @@ def read_form(body: bytes, boundary: bytes) -> Form:
         label = headers.get(b"content-type", b"").decode("latin-1")
         if b"filename" in options:
             form.filenames.append(options[b"filename"].decode(errors="replace"))
-            if text := _text_of(content, label or "application/octet-stream"):
+            if label in ("", _ANY_BYTES):
+                label = "" if len(content) < _FEW_BYTES else _ANY_BYTES
+            if text := _text_of(content, label):
                 form.texts.append(text)
         else:
             name = options[b"name"].decode(errors="replace").removesuffix("[]")
