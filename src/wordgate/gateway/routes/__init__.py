@@ -141,7 +141,7 @@ _BY_PATH_END = {
         UNKNOWN_BODY, _DOWNLOAD, _DOWNLOAD, _ANY_EVENTS, returns_media=True, returns_files=True
     ),
     _VERSION + r"/realtime/calls": replace(_API, takes_files=True),
-    _VERSION + r"/(realtime|live)(/.*)?|\.BidiGenerate\w+": _API,
+    _VERSION + r"/(realtime|live)(/.*)?|[./]BidiGenerate\w+": _API,
     r"/agents/sessions(/.*)?": replace(
         UNKNOWN, event=openai.SESSION_EVENT, framing=replace(_ANY_EVENTS, ignores_errors=True)
     ),
