@@ -62,6 +62,11 @@ def test_a_binary_file_that_opens_with_letters_passes(label):
     assert relay(POLICY, chunks, label, streams_only=True)[0][-1] == b"".join(chunks)
 
 
+@pytest.mark.parametrize("token", [b"\x07", b"\0", b"%PDF-"])
+def test_no_token_makes_a_text_binary(token):
+    assert relay(POLICY, [b"So, ", token, b" a secret."], "", streams_only=True)[1]
+
+
 @pytest.mark.parametrize("lines", [b'"sec"\n"ret"\n', b"data: sec\r\n\r\ndata: ret\r\n\r\n"])
 def test_bare_tokens_after_a_banner_are_joined(lines):
     assert relay(POLICY, [b"hi\n", lines])[1]
@@ -97,6 +102,7 @@ def test_quotations_and_cells_are_no_values():
         ('"name"\n"Müller"\n', "latin-1", True),
         ("name\nun café\n", "latin-1", False),
         ("name\nпароль\n", "cp1251", False),
+        ("name\nsecret\n", "utf-16", False),
     ],
 )
 def test_a_text_reply_may_be_latin_1(label, text, encoding, passes):
@@ -141,8 +147,18 @@ def test_a_compressed_page_stays_as_it_is(label, page):
 def test_a_compressed_feed_that_cannot_be_read_is_refused():
     small = policy_of("secret", max_response_bytes=1000)
     assert get([b"\x0b\x01"], LINES, "br").status == get([b"not gzip"], TEXT).status == 502
+    assert get([b"\x0b\x01", b"\x03"], JSON, "zstd").status == 502
     bomb = get(gzipped([b"{}\n" * 1000]), LINES, policy=small)
     assert [message["type"] for message in bomb.sent] == ["http.response.start"]
+
+
+@pytest.mark.parametrize(
+    ("offered", "expected"),
+    [("gzip;q=0.5, br, zstd", b"gzip;q=0.5"), ("br", b"identity"), ("gzip, deflate", None)],
+)
+def test_an_app_is_offered_only_encodings_that_can_be_read(offered, expected):
+    exchange = Exchange(POLICY).request(b"", path="/feed", accept_encoding=offered)
+    assert exchange.scope["headers"] == [(b"accept-encoding", expected or offered.encode())]
 
 
 VECTOR = [0.123456, -1e-07] * 1000

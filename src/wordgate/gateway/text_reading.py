@@ -7,6 +7,7 @@ from wordgate.gateway.errors import Unreadable
 
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _LONGEST_ACCENTS = 3
+_UTF_16_MARKS = frozenset(["\udcff\udcfe", "\udcfe\udcff"])
 _AS_LATIN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(128, 256)}
 _UNDECODABLE = "the text is not in its declared encoding"
 
@@ -14,7 +15,7 @@ _UNDECODABLE = "the text is not in its declared encoding"
 class TextReader:
     """Frameworks label any text as UTF-8, so a few bytes in a row that are not count as Latin-1.
 
-    More of them are another alphabet in an unknown encoding, and could spell any word.
+    More of them, or UTF-16's byte-order mark, show another encoding, which could spell any word.
     """
 
     def __init__(self, charset: str) -> None:
@@ -50,7 +51,7 @@ class TextReader:
         joined = self._ending + text
         self._ending = joined[-_LONGEST_ACCENTS:]
         if not text.isascii() and (strays := _STRAY_BYTES.findall(joined)):
-            if max(map(len, strays)) > _LONGEST_ACCENTS:
+            if any(len(run) > _LONGEST_ACCENTS or run[:2] in _UTF_16_MARKS for run in strays):
                 raise Unreadable(_UNDECODABLE)
             text = text.translate(_AS_LATIN)
         return text, raw

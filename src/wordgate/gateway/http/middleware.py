@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Generic, TypeVar
 
 from wordgate.gateway.http.headers import Headers
+from wordgate.gateway.http.inflating import ENCODINGS
 from wordgate.gateway.http.messages import App, Receive, Scope, Send, send_rejection, url_path
 from wordgate.gateway.http.relay import FILE_MESSAGES, ClientLeft, ReplyRelay, RequestRelay
 from wordgate.gateway.http.request import check_query, refuse_websocket
@@ -98,6 +99,8 @@ class GuardMiddleware(Generic[PolicySource]):
             return
         if is_screened or wants_events:
             _ask_for_plain_reply(scope, headers)
+        elif checkpoints.response.blocking:
+            _ask_for_readable_reply(scope, headers)
         relay = ReplyRelay(checkpoints.response, send, is_api=is_api, streams_only=not is_screened)
         try:
             await self.app(scope, request.receive, relay.send)
@@ -127,6 +130,15 @@ def _ask_for_plain_reply(scope: Scope, headers: Headers) -> None:
     scope["extensions"] = {
         name: value for name, value in extensions.items() if name not in _BYPASSING_EXTENSIONS
     }
+
+
+def _ask_for_readable_reply(scope: Scope, headers: Headers) -> None:
+    """Any reply may prove to be a feed, and one in brotli or zstd would have to be refused."""
+    offers = headers.tokens(b"accept-encoding")
+    readable = sorted(offer for offer in offers if {offer.partition(";")[0].strip()} in ENCODINGS)
+    if len(readable) < len(offers):
+        value = ", ".join(readable or ["identity"]).encode("latin-1")
+        scope["headers"] = [*headers.without(b"accept-encoding"), (b"accept-encoding", value)]
 
 
 async def _deny_websocket(rejection: Rejection, scope: Scope, receive: Receive, send: Send) -> None:

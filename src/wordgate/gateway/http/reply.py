@@ -4,6 +4,7 @@ At most `max_response_bytes` are buffered for a whole body. A stream may buffer 
 event, and as much again for the events that it holds back.
 """
 
+import codecs
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -34,10 +35,20 @@ _ABOUT_THE_BODY = (
     *b"transfer-encoding etag last-modified digest repr-digest trailer".split(),
 )
 _NOT_JSON = object()
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 def _is_plain_text(chunk: bytes) -> bool:
     return isinstance(file_text(chunk[:1024], "application/octet-stream"), str)
+
+
+def _is_utf_8(chunk: bytes) -> bool:
+    """It may begin and end inside a character."""
+    try:
+        codecs.utf_8_decode(chunk.lstrip(_CONTINUATION_BYTES))
+    except UnicodeError:
+        return False
+    return True
 
 
 class Head(NamedTuple):
@@ -129,7 +140,7 @@ class ReplyScreen:
         elif headers.is_compressed:
             if not self._streams_only:
                 self._read_nothing()
-            elif is_events or is_lines or media_type == "text/plain":
+            elif is_events or is_lines or headers.is_json or media_type == "text/plain":
                 self._on_body = self._refuse
             else:
                 self._pass_all()
@@ -306,8 +317,11 @@ class ReplyScreen:
             self._emit_stream(screen, screen.feed(chunk, last=last), last)
 
     def _stream_while_text(self, chunk: bytes, last: bool) -> None:
-        """A binary file may open with a line of letters, as a PNG does."""
-        if _is_plain_text(chunk):
+        """A binary file may open with a line of letters, as a PDF does.
+
+        A control character proves nothing here, since a model can be asked to write one.
+        """
+        if _is_utf_8(chunk):
             self._stream(chunk, last)
         elif (screen := self._screen) is not None:
             held, self._screen, self._on_body = screen.close(), None, self._pass
