@@ -11,6 +11,9 @@ from wordgate._core.text.view cimport char_at, slice_of, str_from
 
 MAX_SURVEYED = MAX_RANKS
 
+cdef enum:
+    SMALL_WORDS = 2048  # a masked text that fits in these is made on the stack
+
 
 @cython.final
 cdef class Survey:
@@ -68,8 +71,12 @@ cdef str masked(
     if replacement is not None:
         return replaced(text, offset, runs, replacement)
     cdef int kind = text.kind if char < 1ULL << 8 * text.kind else 4
-    cdef Buffer buffer = Buffer()
-    cdef void* chars = buffer.reserve(text.length, kind)
+    cdef uint32_t[SMALL_WORDS] small
+    cdef void* chars = small
+    cdef Buffer buffer
+    if <size_t>text.length * kind > sizeof(small):
+        buffer = Buffer()
+        chars = buffer.reserve(text.length, kind)
     cdef Py_ssize_t index
     cdef Span run
     if kind == text.kind:
