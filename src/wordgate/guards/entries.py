@@ -81,7 +81,7 @@ def check_line_ends(name: str, words: Iterable[str], entries: tuple[str, ...]) -
 
 
 def folded_entries(name: str, entries: Iterable[str], fold: Fold) -> list[str]:
-    folded = list(map(fold.apply, entries))
+    folded = [fold.apply(entry) for entry in entries]  # `map` would let no other thread run
     if not all(map(str.strip, folded)):
         index = next(index for index, entry in enumerate(folded) if not entry.strip())
         raise ConfigError(f"{name}[{index}] is empty or blank once normalised")

@@ -16,6 +16,8 @@ _ITEM_NUMBER = re.compile(r"(\d+)[.)]\s")
 _MARKDOWN_ROW = re.compile(r"\|(?=.*\w).*\|$")
 # Neither the commas of 1,000,000 nor the bars of `<|im_end|>`.
 _SEPARATOR = re.compile(r"(?<!\d)[,;，、]|[,;，、](?!\d)|\b\|\b")
+# Other threads run between these pieces, as a server's must while it reloads a long list.
+_SOME_LINES = re.compile(r"(?s:.{1,65536}).*")
 _SAMPLE_SIZE = 100
 
 
@@ -23,7 +25,9 @@ def read_lines(name: str, text: str) -> WordFile:
     if "#" in text:
         text = _COMMENT.sub("", text)
     trim: Callable[[str], str] = trimmed if "\ufeff" in text else str.strip
-    entries = list(filter(None, map(trim, text.split("\n"))))
+    entries: list[str] = []
+    for some in _SOME_LINES.finditer(text):
+        entries += filter(None, map(trim, some[0].split("\n")))
     if entries and (cause := _other_format(entries)):
         raise ConfigError(
             f"{name}: {cause}. If each line is an entry as it stands, give them as a JSON array"

@@ -1,17 +1,16 @@
 """Releases the GIL now and then."""
 
-from libc.time cimport CLOCKS_PER_SEC, clock, clock_t
+from sys import getswitchinterval
 
-# A waiting thread is sure to get the GIL only once it has waited Python's switch interval, 5 ms.
-cdef enum:
-    TURNS_A_SECOND = 100
+from libc.time cimport CLOCKS_PER_SEC, clock, clock_t
 
 cdef clock_t last_turn = 0
 
 
 cdef void take_turns() noexcept:
     global last_turn
-    if clock() - last_turn >= CLOCKS_PER_SEC // TURNS_A_SECOND:
+    # A waiting thread is sure to get the GIL only once it has waited a whole switch interval.
+    if clock() - last_turn >= 2 * CLOCKS_PER_SEC * <double>getswitchinterval():
         with nogil:
             pass
         last_turn = clock()

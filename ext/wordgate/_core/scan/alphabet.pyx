@@ -12,6 +12,7 @@ from libc.string cimport memchr, memset
 from wordgate._core.text.fold cimport PAGE_COUNT, PAGE_SIZE, value_at
 from wordgate._core.text.hangul cimport is_hangul_syllable, is_jamo
 from wordgate._core.base.kernels cimport is_syllable, mark_busy, selected
+from wordgate._core.base.gil cimport share_gil
 from wordgate._core.scan.patterns cimport Pattern
 from wordgate._core.scan.prefilter cimport set_bit
 from wordgate._core.text.view cimport char_at
@@ -53,6 +54,7 @@ cdef class Alphabet:
         for alias, letter in aliases.items():
             symbols.slot(ord(alias))[0] = value_at(symbols.pages, ord(letter))
         for index in range(patterns.total):
+            share_gil(index)
             patterns.symbols[index] = value_at(symbols.pages, patterns.symbols[index])
         patterns.numbered = True
 
@@ -203,6 +205,7 @@ cdef list letters_by_frequency(Patterns patterns):
     cdef uint32_t index, letter
     letters = []
     for index in range(patterns.total):
+        share_gil(index)
         count = counts.slot(patterns.symbols[index])
         if count[0] == 0:
             letters.append(patterns.symbols[index])
