@@ -43,6 +43,7 @@ WORST_BODIES = {
     "long keys, under the cap": lambda: encoded({f"{n:>190}": 1 for n in range(MANY // 2)}),
     "strings, under the cap": lambda: encoded({"a": [f"é {n} " * 7 for n in range(MANY)]}),
     "half an emoji": lambda: encoded({"a": ["\ud83d", *[{"a": "b " * 90}] * (MANY // 3)]}),
+    "numbers and half an emoji": lambda: b'[%s"\\ud83d"]' % (b"1.234e-300," * (SIZE // 11)),
     "long numbers": lambda: b"[%s]" % b",".join([b"7" * 4000] * (SIZE // 4001)),
 }
 WORST_FRAMINGS = {

@@ -71,7 +71,13 @@ def _decode(document: bytes) -> str:
 def _parse_with_lone_surrogates(text: str) -> object:
     """A client that cuts a text short may send half of an emoji, which jiter refuses."""
     try:
-        return json.loads(text, object_pairs_hook=_unique_members)
+        # Other threads run during each Python call, and a million numbers would make none.
+        return json.loads(
+            text,
+            object_pairs_hook=_unique_members,
+            parse_float=lambda number: float(number),
+            parse_int=lambda number: int(number),
+        )
     except json.JSONDecodeError as error:
         cause = f"syntax error at line {error.lineno} column {error.colno}"
     except RecursionError:
