@@ -20,6 +20,7 @@ from .servers import wait_until
 from .support import AFTER, CHAT, RESPONSES, event, policy_of
 from .test_middleware import EVENTS, Exchange
 
+AZURE_REALTIME = "/openai/deployments/voice/realtime"
 VERTEX_LIVE = "/ws/google.cloud.aiplatform.v1.LlmBidiService/BidiGenerateContent"
 
 
@@ -38,6 +39,7 @@ def create_app(policy):
         return StreamingResponse(pieces(), media_type=label)
 
     @app.websocket("/v1/realtime")
+    @app.websocket(AZURE_REALTIME)
     @app.websocket(RESPONSES)
     @app.websocket(VERTEX_LIVE)
     async def socket(websocket: WebSocket):
@@ -92,7 +94,7 @@ def test_a_blocked_text_stream_does_not_look_complete(client):
         client.post("/feed?q=so.|pass|word&label=text/plain", json={})
 
 
-@pytest.mark.parametrize("path", ["/v1/realtime", RESPONSES, VERTEX_LIVE])
+@pytest.mark.parametrize("path", ["/v1/realtime", AZURE_REALTIME, RESPONSES, VERTEX_LIVE])
 def test_a_websocket_is_refused_under_any_rule_that_blocks(path):
     client = TestClient(create_app(policy_of("password", stages=[AFTER])))
     with pytest.raises(WebSocketDenialResponse), client.websocket_connect(path):

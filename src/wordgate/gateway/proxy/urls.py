@@ -13,7 +13,8 @@ _REDIRECTS = (b"location", b"content-location")
 # A browser compares these with its own origin, and follows none of them.
 _ABOUT_ORIGINS = (b"access-control-", b"content-security-policy")
 _URL = re.compile(r"(?:https?:|(?<![\w:/]))//[^\s<>\"',;]+", re.IGNORECASE)
-_LINK_KEY = re.compile(r"(\w*_)?(url|href)|\w+Url|next|previous")
+_LINK_KEY = re.compile(r"(\w*_)?(url|href)|\w+Url|downloadUri|(next|previous)(_page)?")
+_LINK_GROUPS = ("urls", "links", "_links")
 _AUTHORITY = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
 BATCH_PATH = re.compile(rb"(.*/messages/batches)(/[^/]*(/cancel)?)?/?")
 """Anthropic's batches. The group is the path of their list."""
@@ -92,10 +93,14 @@ class Links:
         except (ValueError, RecursionError):
             return body
 
-    def _rewrite(self, resource: dict[str, object], batches: re.Match[bytes] | None) -> bool:
+    def _rewrite(
+        self, resource: dict[str, object], batches: re.Match[bytes] | None, all_links: bool = False
+    ) -> bool:
         changed = False
         for key, url in resource.items():
-            if not (isinstance(url, str) and _LINK_KEY.fullmatch(key)):
+            if isinstance(url, dict) and (all_links or key in _LINK_GROUPS):
+                changed |= self._rewrite(url, batches, True)
+            if not (isinstance(url, str) and (all_links or _LINK_KEY.fullmatch(key))):
                 continue
             # An upstream that is itself a gateway names the provider's host here, not its own.
             if batches and (results := re.search(r"/messages/batches(/[^/]+/results)$", url)):

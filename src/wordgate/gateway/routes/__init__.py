@@ -142,6 +142,7 @@ _BY_PATH_END = {
     ),
     _VERSION + r"/realtime/calls": replace(_API, takes_files=True),
     _VERSION + r"/(realtime|live)(/.*)?|[./]BidiGenerate\w+": _API,
+    r"/(v1beta|voice-live|openai/deployments/[^/]*)/realtime": _API,
     r"/agents/sessions(/.*)?": replace(
         UNKNOWN, event=openai.SESSION_EVENT, framing=replace(_ANY_EVENTS, ignores_errors=True)
     ),
