@@ -127,8 +127,12 @@ cdef inline void skip(Successors* successors, const Attempt* attempt) noexcept n
     cdef const Node* nodes = successors.nodes
     cdef Spelling word = attempt.spelling
     cdef uint32_t node = word.node
-    if step.is_star and successors.disguises:
-        add_stars(successors, attempt, attempt + 1)
+    if step.is_star and successors.disguises and add_star(&word, &nodes[node]):
+        word.node, word.limit = nodes[node].first_child, nodes[node + 1].first_child
+        if word.node != word.limit:
+            successors.attempts.may_end = True
+            keep(successors, &word, attempt.place)
+    word = attempt.spelling
     if pass_over(&word, &nodes[node], step, successors.disguises):
         keep(successors, &word, attempt.place)
     word = attempt.spelling
@@ -172,7 +176,7 @@ cdef inline void keep(
 
 
 # Words with stars. A star leads to every node one level down, so one attempt becomes hundreds. They
-# go on as a flock, for which the rule is asked once. They take no gaps, so none needs merging.
+# go on as a flock, for which the rule is asked once. Only its first star is merged with others.
 
 
 cdef inline const Attempt* advance_flock(

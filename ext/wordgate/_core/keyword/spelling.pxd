@@ -56,6 +56,7 @@ cdef enum:
     REPEATED = 1 << 26  # the last letter has come more often than in the entry
     SPACED = 1 << 27  # two letters had a gap; between words, this is said of the word before
     STARRED = 1 << 28  # a star stood for a letter
+    WAYS = REPEATED | SPACED | STARRED
 
 cdef enum:
     MIXED = 0  # a Spelling.sort
@@ -360,9 +361,9 @@ cdef inline bint may_excuse(const Spelling* word) noexcept nogil:
 cdef inline bint subsumes(
     const Spelling* one, const Spelling* other, const Node* node
 ) noexcept nogil:
-    """Whether `one` matches wherever `other` does. They are both at `node`, with no stars."""
+    """Whether `one` matches wherever `other` does. Both are at `node`, with one star at most."""
     return (
-        one.gap == other.gap and not (one.doubts ^ other.doubts) & (SPACED | REPEATED)
+        one.gap == other.gap and not (one.doubts ^ other.doubts) & WAYS
         and one.stretch == other.stretch and (one.sort == MIXED or one.sort == other.sort)
         and not one.doubts & ~(other.doubts | moot_doubts(other, node))
     )
