@@ -68,7 +68,7 @@ cdef class Unescaper:
 
     cdef void read_all(self, int kind, const void* data, Py_ssize_t size) noexcept nogil:
         cdef unsigned int character, previous = self.previous
-        cdef bint is_copying = False  # an ordinary character would change no state
+        cdef bint is_copying = False  # an ordinary character needs no more than to be copied
         cdef Py_ssize_t index, first = self.position
         for index in range(size):
             character = char_at(kind, data, index)
@@ -76,6 +76,7 @@ cdef class Unescaper:
                 DOUBLE_QUOTE, SINGLE_QUOTE, BACKSLASH, c"\n"
             ):
                 self.put(character, first + index)
+                self.recent[1], self.recent[0] = self.recent[0], character
                 previous = character
                 continue
             if character != BACKSLASH:
@@ -84,7 +85,9 @@ cdef class Unescaper:
             self.position = first + index
             if not (self.escape_length and self.continue_escape(character)):
                 self.read(character)
-            is_copying = not self.is_mid_character() and self.quote
+            is_copying = not self.is_mid_character() and (
+                self.quote or self.prose and self.splitting == NEVER
+            )
         self.position, self.previous = first + size, previous
 
     cdef bint is_mid_character(self) noexcept nogil:
