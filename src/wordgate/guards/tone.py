@@ -1,7 +1,5 @@
 """ToneValidator: a keyword heuristic for the register of a reply."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import cache
@@ -90,24 +88,24 @@ class ToneValidator(Guard):
         )
 
     @classmethod
-    def excluding(cls, *tones: Tone | str, keywords: Keywords | None = None) -> ToneValidator:
+    def excluding(cls, *tones: Tone | str, keywords: Keywords | None = None) -> "ToneValidator":
         """Blocks `tones`, and allows all others."""
         return cls(other_tones(tones), keywords=keywords)
 
     @classmethod
-    def professional_only(cls) -> ToneValidator:
+    def professional_only(cls) -> "ToneValidator":
         return cls([Tone.PROFESSIONAL])
 
     @classmethod
-    def professional_or_friendly(cls) -> ToneValidator:
+    def professional_or_friendly(cls) -> "ToneValidator":
         return cls([Tone.PROFESSIONAL, Tone.FRIENDLY])
 
     @classmethod
-    def casual_or_friendly(cls) -> ToneValidator:
+    def casual_or_friendly(cls) -> "ToneValidator":
         return cls([Tone.CASUAL, Tone.FRIENDLY])
 
     @classmethod
-    def allow_all(cls) -> ToneValidator:
+    def allow_all(cls) -> "ToneValidator":
         return cls(TONES)
 
     def detect(self, text: str) -> Tone:
