@@ -13,7 +13,11 @@ SPECIAL = [
     *"\u0301\u200b…‼ⅲﬃіѕ机\ufdfa",
     *(chr(0xE0000 + ord(char)) for char in "1|s* "),
 ]
-FIRST_UNITS = ["|||||||!||| ||||||||i|||||||||-|||||||||", "$", "1", "s*", "1 ", "s**e ", "ii|1_"]
+FIRST_UNITS = [
+    *("|||||||!||| ||||||||i|||||||||-|||||||||", "$", "1", "s*", "1 ", "s**e ", "ii|1_"),
+    # Longer climbs ended near these.
+    *("$a_|||*s$s$s$s$s$s$sssss$s$sss$s$s$s$s", "s*******s*~$$", "|**|c|c+c,c_ *c+c,c_ c c|c.c*+"),
+]
 LONGEST_UNIT = 40
 TIMED_LENGTH = 1200
 
