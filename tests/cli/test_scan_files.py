@@ -49,6 +49,8 @@ def test_the_users_own_rules_and_a_worktrees_count(tmp_path):
     assert len(files_listed("plain")) == 4
     write("config", f"[core]\nexcludesFile = {(tmp_path / write('rules', '*.bak')).as_posix()}")
     assert files_listed("b") == ["b/kept.bak", "b/x.tmp"]
+    write("config", "[core]\nexcludesFile =")
+    assert "b/x.tmp" in files_listed("b")
 
 
 def test_a_folder_is_read_without_the_file_of_results():

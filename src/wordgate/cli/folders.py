@@ -56,7 +56,8 @@ def _exclude_files(place: Path) -> list[Path]:
     if not os.path.exists(place / ".git"):
         return []
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    own = _ask_git(place, "config", "--path", "core.excludesFile") or f"{settings}/git/ignore"
+    usual = f"--default={settings}/git/ignore"
+    own = _ask_git(place, "config", "--path", usual, "core.excludesFile") or os.devnull
     # In a worktree or a submodule, `.git` is a file that leads to the folder.
     shared = os.path.isfile(place / ".git") and _ask_git(place, "rev-parse", "--git-common-dir")
     return [place / own, place / (shared or ".git") / "info" / "exclude"]
