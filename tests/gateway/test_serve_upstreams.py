@@ -175,8 +175,8 @@ def test_a_resources_links_are_rewritten_and_its_text_is_not(mounted, raw):
 
     link = raw.url + "/job/1"
     assert through({"status_url": link})[1].json() == {"status_url": mounted.url + "/raw/job/1"}
-    links = through({"urls": {"stream": link}, "_links": {"self": {"href": link}}})[1].json()
-    assert links["urls"]["stream"] == links["_links"]["self"]["href"] == mounted.url + "/raw/job/1"
+    links = through({"urls": [link], "_links": {"self": {"href": link}}})[1].json()
+    assert links["urls"][0] == links["_links"]["self"]["href"] == mounted.url + "/raw/job/1"
     body, reply = through({"text": link, "uri": link, "content": [{"input": {"url": link}}]})
     assert reply.content == body
 

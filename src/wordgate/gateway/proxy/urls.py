@@ -98,8 +98,13 @@ class Links:
     ) -> bool:
         changed = False
         for key, url in resource.items():
-            if isinstance(url, dict) and (all_links or key in _LINK_GROUPS):
+            is_group = all_links or key in _LINK_GROUPS
+            if is_group and isinstance(url, dict):
                 changed |= self._rewrite(url, batches, True)
+            elif is_group and isinstance(url, list):
+                items = {str(index): item for index, item in enumerate(url)}
+                changed |= self._rewrite(items, batches, True)
+                url[:] = items.values()
             if not (isinstance(url, str) and (all_links or _LINK_KEY.fullmatch(key))):
                 continue
             # An upstream that is itself a gateway names the provider's host here, not its own.
