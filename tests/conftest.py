@@ -41,3 +41,13 @@ def backend(request):
     kernels.select(request.param)
     yield request.param
     kernels.select(before)
+
+
+@pytest.fixture(scope="session")
+def upstream():
+    """The guards' tests also run where the servers' dependencies are not installed."""
+    from gateway.servers import Upstream
+
+    with Upstream() as server:
+        yield server
+        server.shutdown()

@@ -1,14 +1,7 @@
 import pytest
 
-from .servers import Gateway, Upstream
+from .servers import Gateway
 from .support import AFTER, BEFORE, entry
-
-
-@pytest.fixture(scope="session")
-def upstream():
-    with Upstream() as server:
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,4 @@
 import pytest
-from gateway.servers import Upstream
-
-
-@pytest.fixture(scope="session")
-def upstream():
-    with Upstream() as server:
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")
