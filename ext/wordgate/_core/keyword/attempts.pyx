@@ -45,6 +45,7 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
     cdef Vector earlier = attempts.alive
     cdef Attempt* attempt = <Attempt*>earlier.items
     cdef const Attempt* end = attempt + earlier.count
+    cdef const Attempt* flock_end
     cdef Attempt fresh
     cdef size_t index
     attempts.alive, attempts.spare, attempts.may_end = attempts.spare, earlier, False
@@ -56,7 +57,9 @@ cdef void advance(Attempts* attempts, const Trie* trie, const Step* step) noexce
         successors.symbols |= bit_of(step.readings[index].symbol)
     while attempt != end:
         if attempt.spelling.doubts & STARRED:
-            attempt = <Attempt*>advance_flock(&successors, attempt, end_of_flock(attempt, end))
+            flock_end = end_of_flock(attempt, end)
+            advance_flock(&successors, attempt, flock_end)
+            attempt = <Attempt*>flock_end
             continue
         if survives_stars(&attempt.spelling, step):
             if step.reading_count:
@@ -176,13 +179,12 @@ cdef inline void keep(
 
 
 # Words with stars. A star leads to every node one level down, so one attempt becomes hundreds. They
-# go on as a flock, for which the rule is asked once. Only its first star is merged with others.
+# go on as a flock, for which the rule is asked once. Attempts merge only at their first star.
 
 
-cdef inline const Attempt* advance_flock(
+cdef inline void advance_flock(
     Successors* successors, const Attempt* first, const Attempt* end
 ) noexcept nogil:
-    """Returns `end`."""
     cdef const Step* step = successors.step
     cdef const Spelling* word = &first.spelling
     cdef const Node* node = &successors.nodes[word.node]
@@ -197,7 +199,6 @@ cdef inline const Attempt* advance_flock(
         add_stars(successors, first, end)
     if may_be_gap(step) and not (step.is_star and word.stars) and has_enough_letters(word, False):
         end_words(successors, first, end)
-    return end
 
 
 cdef inline void take_next(
